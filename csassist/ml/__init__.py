@@ -1,0 +1,1 @@
+"""The models: plain data in and out, one subpackage a family. Nothing here imports Django."""
