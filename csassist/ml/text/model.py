@@ -1,0 +1,155 @@
+"""The quick text model: a panel of members, weighted and calibrated on held-back rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from csassist.errors import Refused
+from csassist.ml.files import load_parts, save_parts
+from csassist.ml.ranking import Ranking, rank
+from csassist.ml.text.blend import Scores, blend, fit_weights
+from csassist.ml.text.doubt import CurvePoint, Doubt
+from csassist.ml.text.encoder import Encoder
+from csassist.ml.text.examples import TextExample, split
+from csassist.ml.text.language import choose_encoder
+from csassist.ml.text.members import MEMBERS, Member
+from csassist.ml.text.ngrams import count_ngrams
+from csassist.ml.text.texts import Texts, clean
+from csassist.ml.training import Fold, Progress, Trained, silently
+
+# Bounds the memory that a prediction takes, however many texts it is given.
+TEXTS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class TextModel:
+    labels: list[str]
+    encoder: Encoder
+    members: dict[str, Member]
+    weights: dict[str, float]
+    doubt: Doubt
+
+    @classmethod
+    def fit(
+        cls,
+        examples: Sequence[TextExample],
+        *,
+        descriptions: Mapping[str, str],
+        encoder: str = "",
+        precision: float = 0.95,
+        progress: Progress = silently,
+    ) -> Trained[Self, Ranking]:
+        """Learn every label that has an example or a description.
+
+        `encoder` is a hub name or a folder, by default one that suits the language. `precision` is the share of
+        answers that should be right when the model does not abstain.
+        """
+        labels = sorted({example.label for example in examples} | set(descriptions))
+        _require_two_labels(labels, len(examples))
+        # A description is one more example that is never held back, so every fold knows every label.
+        strings = [clean(example.text) for example in examples]
+        strings += [clean(descriptions.get(label, "")) or clean(label) for label in labels]
+        number = {label: place for place, label in enumerate(labels)}
+        targets = np.array([*(number[example.label] for example in examples), *range(len(labels))])
+        described = np.arange(len(examples), len(strings))
+        folds = [Fold(np.concatenate([fold.train, described]), fold.held) for fold in split(examples)]
+
+        progress("Loading the encoder", 0.0)
+        reader = Encoder.shared(encoder or choose_encoder(strings))
+        texts = _read(strings, reader, lambda done: progress("Reading the examples", 0.05 + 0.45 * done))
+
+        held = np.array([row for fold in folds for row in fold.held], dtype=int)
+        scores = _held_back_scores(
+            texts, targets, folds, lambda done: progress("Testing on held-back examples", 0.5 + 0.3 * done)
+        )
+        weights = fit_weights(scores, targets[held], {name: kind.usual_weight for name, kind in MEMBERS.items()})
+        doubt = Doubt.fit(blend(scores, weights), _similarities(scores), targets[held], precision)
+
+        progress("Learning from every example", 0.8)
+        model = cls(labels, reader, _fit_members(texts, targets), weights, doubt)
+        answers = model._answer(scores, [strings[row] for row in held])
+        return Trained(model, held, answers, model._settings(precision))
+
+    def predict(self, texts: Sequence[str]) -> list[Ranking]:
+        rankings = []
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            strings = [clean(text) for text in texts[start : start + TEXTS_AT_ONCE]]
+            rankings += self._answer(_score(self.members, _read(strings, self.encoder)), strings)
+        return rankings
+
+    def save(self, folder: Path) -> None:
+        config = {
+            "labels": self.labels,
+            "encoder": self.encoder.name,
+            "dimensions": self.encoder.dimensions,
+            "weights": self.weights,
+            "doubt": asdict(self.doubt),
+        }
+        arrays = {
+            f"{name}.{field}": array for name, member in self.members.items() for field, array in vars(member).items()
+        }
+        save_parts(folder, config, arrays)
+
+    @classmethod
+    def load(cls, folder: Path, *, encoder: str = "") -> Self:
+        """`encoder` says where this host keeps the encoder that the model was trained with."""
+        config, arrays = load_parts(folder)
+        reader = Encoder.shared(encoder or config["encoder"])
+        members = {name: MEMBERS[name](**_under(f"{name}.", arrays)) for name in config["weights"]}
+        curve = [CurvePoint(*point) for point in config["doubt"].pop("curve")]
+        return cls(config["labels"], reader, members, config["weights"], Doubt(**config["doubt"], curve=curve))
+
+    def _answer(self, scores: Scores, strings: Sequence[str]) -> list[Ranking]:
+        probabilities = blend(scores, self.weights)
+        wordless = np.array([not any(map(str.isalnum, string)) for string in strings], dtype=bool)
+        return rank(probabilities, self.labels, wordless | self.doubt.abstains(probabilities, _similarities(scores)))
+
+    def _settings(self, precision: float) -> dict[str, Any]:
+        return {
+            "encoder": self.encoder.name,
+            "weights": {name: round(weight, 2) for name, weight in self.weights.items()},
+            "precision": precision,
+            "min_confidence": round(self.doubt.min_confidence, 3),
+            "min_similarity": round(self.doubt.min_similarity, 3),
+        }
+
+
+def _require_two_labels(labels: Sequence[str], examples: int) -> None:
+    if len(labels) < 2:
+        found = f"All {examples} examples have the same label" if examples > 1 else "There is too little to learn from"
+        raise Refused(f"{found}. Add examples or descriptions of at least two labels, then train again.")
+
+
+def _read(strings: Sequence[str], encoder: Encoder, report: Callable[[float], None] = lambda done: None) -> Texts:
+    return Texts(strings, count_ngrams(strings), encoder.encode(strings, report))
+
+
+def _fit_members(texts: Texts, targets: np.ndarray) -> dict[str, Member]:
+    return {name: kind.fit(texts, targets) for name, kind in MEMBERS.items()}
+
+
+def _score(members: Mapping[str, Member], texts: Texts) -> Scores:
+    return {name: member.scores(texts) for name, member in members.items()}
+
+
+def _held_back_scores(
+    texts: Texts, targets: np.ndarray, folds: Sequence[Fold], report: Callable[[float], None]
+) -> Scores:
+    """Each fold's held-back rows in turn, scored by members that had not seen them."""
+    parts: list[Scores] = [dict.fromkeys(MEMBERS, np.empty((0, targets.max() + 1)))]
+    for done, fold in enumerate(folds):
+        report(done / len(folds))
+        parts.append(_score(_fit_members(texts.take(fold.train), targets[fold.train]), texts.take(fold.held)))
+    return {name: np.concatenate([part[name] for part in parts]) for name in MEMBERS}
+
+
+def _similarities(scores: Scores) -> np.ndarray:
+    """Each text's cosine to the nearest training text."""
+    return scores["nearest"].max(axis=1)
+
+
+def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
