@@ -1,0 +1,1 @@
+"""E-mail, from the bytes that arrive to plain dataclasses, and back."""
