@@ -1,0 +1,3 @@
+from csassist.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `csassist` program, which `manage.py` also runs."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+
+EVERYDAY_COMMANDS = """\
+usage: csassist COMMAND [--help]
+
+Running
+  serve          the site, its workers and its schedule
+  demo           the same, on a made-up company with simulated traffic
+  worker         one worker, for a site that spans several processes or hosts
+  schedule       the timer of recurring jobs, for the same
+  create_user    add an agent, manager or admin
+  create_token   print a new API token
+
+Data
+  import         load mail, examples, solutions, conversations, customers, events or calls
+  export         print cases as JSON Lines
+  inspect_mail   show how intake reads a message
+
+Models
+  train          learn from what is stored
+  predict        print a model's answers for a file
+  evaluate       print a model's figures on a file that holds the answers
+
+Django's own commands, such as changepassword and check, work too: `csassist help` lists them."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(EVERYDAY_COMMANDS)
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "csassist.settings"
+    if sys.argv[1] == "demo":
+        from csassist.demo.home import move_in
+
+        move_in()
+
+    import django
+    from django.core.management import execute_from_command_line
+
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    execute_from_command_line(["csassist", *sys.argv[1:]])

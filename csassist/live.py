@@ -1,0 +1,54 @@
+"""Telling open pages that something changed.
+
+A live event carries a name and no data. The page then fetches what its user may see, so nothing can leak this way.
+"""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Iterable
+from functools import cache, partial
+
+from channels.layers import get_channel_layer
+from django.db import transaction
+
+logger = logging.getLogger(__name__)
+
+EVERYONE = "everyone"
+MANAGERS = "managers"
+
+
+def queue(queue_id: int) -> str:
+    return f"queue.{queue_id}"
+
+
+def team(team_id: int) -> str:
+    return f"team.{team_id}"
+
+
+def user(user_id: int) -> str:
+    return f"user.{user_id}"
+
+
+def publish(*events: str, to: Iterable[str]) -> None:
+    """Send events to groups of pages once the current transaction commits."""
+    transaction.on_commit(partial(_send, list(events), set(to)))
+
+
+def _send(events: list[str], groups: set[str]) -> None:
+    async def send() -> None:
+        for group in groups:
+            await get_channel_layer().group_send(group, {"type": "live", "events": events})
+
+    try:
+        asyncio.run_coroutine_threadsafe(send(), _loop()).result(timeout=2)
+    except Exception as error:  # The change is stored, and pages catch up by themselves.
+        logger.warning("Could not tell open pages of a change: %r", error)
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """One loop a process: Redis connections belong to a loop, and `async_to_sync` would reconnect on every send."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="live", daemon=True).start()
+    return loop

@@ -1,0 +1,1214 @@
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.text
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import csassist.models.site
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("username", models.CharField(max_length=150, unique=True)),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="full name")),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("agent", "Agent"), ("manager", "Manager"), ("admin", "Admin")],
+                        default="agent",
+                        max_length=10,
+                    ),
+                ),
+                ("is_active", models.BooleanField(default=True, verbose_name="can sign in")),
+                (
+                    "extension",
+                    models.CharField(
+                        blank=True, help_text="The number or name that the phone system reports.", max_length=40
+                    ),
+                ),
+                (
+                    "signature",
+                    models.TextField(blank=True, help_text="Added under each message that you send.", max_length=2000),
+                ),
+                ("is_away", models.BooleanField(default=False, verbose_name="away")),
+                ("last_seen_at", models.DateTimeField(editable=False, null=True)),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("username")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("scopes", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Customer",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "external_id",
+                    models.CharField(
+                        help_text="The company's own customer id.", max_length=200, null=True, unique=True
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=300)),
+                ("attributes", models.JSONField(default=dict)),
+                ("churned_on", models.DateField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DeletedMail",
+            fields=[
+                ("fingerprint", models.CharField(max_length=64, primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Department",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Heartbeat",
+            fields=[
+                ("worker_queue", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ("at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "description",
+                    models.TextField(blank=True, help_text="What such mail is about. The model learns from this too."),
+                ),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Mailbox",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("address", models.EmailField(max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="sender name")),
+                ("sends_per_minute", models.PositiveIntegerField(default=30)),
+                ("smtp_host", models.CharField(blank=True, max_length=253)),
+                ("smtp_port", models.PositiveIntegerField(default=587)),
+                ("smtp_security", models.CharField(default="starttls", max_length=10)),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("direction", models.CharField(choices=[("in", "In"), ("out", "Out"), ("note", "Note")], max_length=4)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("human", "Human"),
+                            ("auto_reply", "Automatic reply"),
+                            ("bounce", "Delivery report"),
+                            ("receipt", "Receipt"),
+                        ],
+                        default="human",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "with_third_party",
+                    models.BooleanField(default=False, help_text="A forward or its answer: not for the customer."),
+                ),
+                ("fingerprint", models.CharField(max_length=64, null=True, unique=True)),
+                ("message_id", models.TextField(blank=True)),
+                ("parents", models.JSONField(default=list, help_text="The ids that it answers, nearest first.")),
+                ("sender_name", models.TextField(blank=True)),
+                ("sender_email", models.CharField(blank=True, max_length=254)),
+                ("to", models.JSONField(default=list)),
+                ("cc", models.JSONField(default=list)),
+                ("delivered_to", models.JSONField(default=list)),
+                ("subject", models.TextField(blank=True)),
+                ("text", models.TextField(help_text="The whole body.")),
+                ("reply", models.TextField(help_text="The newest part of the body.")),
+                ("has_html", models.BooleanField(default=False)),
+                (
+                    "attachments",
+                    models.JSONField(
+                        default=list, help_text="Name, size and digest of each; the bytes are in the original."
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                (
+                    "delivery",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("queued", "Queued"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Not sent"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "is_bulk",
+                    models.BooleanField(default=False, help_text="One of many alike, which wait for personal replies."),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("attempted_at", models.DateTimeField(null=True)),
+                ("send_after", models.DateTimeField(null=True)),
+                ("failure", models.TextField(blank=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["at", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Question",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Scenario",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(help_text="The name that files and the API use.", max_length=200, unique=True),
+                ),
+                ("title", models.CharField(max_length=300)),
+                (
+                    "domain",
+                    models.CharField(
+                        blank=True, help_text="The part of the business, such as Billing.", max_length=200
+                    ),
+                ),
+                ("description", models.TextField(blank=True, help_text="How customers describe the problem.")),
+                ("solution", models.TextField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("answer", "Answer for the customer"),
+                            ("steps", "Internal steps"),
+                            ("manual", "Internal manual"),
+                        ],
+                        default="steps",
+                        max_length=10,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("title")],
+            },
+        ),
+        migrations.CreateModel(
+            name="SetAside",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("origin", models.TextField()),
+                ("reason", models.TextField()),
+                ("raw", models.BinaryField(help_text="For an oversized message, only its start.")),
+                ("is_dismissed", models.BooleanField(default=False)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Site",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "week",
+                    models.JSONField(
+                        default=csassist.models.site.office_week,
+                        help_text="Opening and closing time from Monday on; empty if closed.",
+                    ),
+                ),
+                ("holidays", models.JSONField(default=list, help_text="ISO dates.")),
+                (
+                    "reopen_days",
+                    models.PositiveSmallIntegerField(
+                        default=30,
+                        help_text="A later reply opens a new case, linked to the old one.",
+                        validators=[django.core.validators.MaxValueValidator(3650)],
+                        verbose_name="days in which a reply reopens a closed case",
+                    ),
+                ),
+                (
+                    "absent_hours",
+                    models.PositiveSmallIntegerField(
+                        default=8,
+                        help_text="Open cases of an agent who has not had the desk open for this long return to their queues.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="business hours after which an agent counts as absent",
+                    ),
+                ),
+                (
+                    "staff_domains",
+                    models.TextField(
+                        blank=True,
+                        help_text="One a line. Mail that is forwarded from these domains, or by a user, is filed under its first sender.",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.TextField()),
+                ("preview", models.CharField(blank=True, max_length=200)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("waiting", "Waiting for customer"),
+                            ("snoozed", "Snoozed"),
+                            ("closed", "Closed"),
+                            ("spam", "Spam"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "priority",
+                    models.SmallIntegerField(
+                        choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
+                    ),
+                ),
+                ("customer_email", models.CharField(blank=True, help_text="Where replies go.", max_length=254)),
+                ("assigned_at", models.DateTimeField(null=True)),
+                ("confidence", models.FloatField(help_text="The model's, while the label is the model's.", null=True)),
+                (
+                    "source",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("no_model", "No Model"),
+                            ("unsure", "Unsure"),
+                            ("model", "Model"),
+                            ("rule", "Rule"),
+                            ("person", "Person"),
+                        ],
+                        help_text="Empty until routed.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "queue_is_fixed",
+                    models.BooleanField(default=False, help_text="A rule or a person chose the queue itself."),
+                ),
+                (
+                    "scoring_asked_at",
+                    models.DateTimeField(help_text="Set while the models owe this case an answer.", null=True),
+                ),
+                ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("opened_at", models.DateTimeField()),
+                ("updated_at", models.DateTimeField(help_text="The time of the newest message.")),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("snoozed_until", models.DateTimeField(null=True)),
+                ("unanswered_since", models.DateTimeField(help_text="When the response clock started.", null=True)),
+                ("paused_at", models.DateTimeField(null=True)),
+                (
+                    "paused_seconds",
+                    models.FloatField(default=0, help_text="Business seconds of the pauses that are over."),
+                ),
+                ("due_at", models.DateTimeField(null=True)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="cases",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "follows",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="follow_ups",
+                        to="csassist.case",
+                    ),
+                ),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="csassist.case"
+                    ),
+                ),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="csassist.customer",
+                    ),
+                ),
+                (
+                    "label",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="cases",
+                        to="csassist.label",
+                    ),
+                ),
+                (
+                    "mailbox",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="cases",
+                        to="csassist.mailbox",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Call",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("call_id", models.CharField(max_length=200, unique=True)),
+                (
+                    "state",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Waiting"), (2, "Answered"), (3, "Ended")], default=3
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True, help_text="answered, abandoned, other text, or unknown.", max_length=200
+                    ),
+                ),
+                ("is_outgoing", models.BooleanField(default=False)),
+                (
+                    "number",
+                    models.CharField(blank=True, help_text="The customer's; empty if withheld.", max_length=200),
+                ),
+                ("notes", models.TextField(blank=True)),
+                ("started_at", models.DateTimeField(db_index=True)),
+                ("answered_at", models.DateTimeField(null=True)),
+                ("queue_seconds", models.FloatField(null=True)),
+                ("talk_seconds", models.FloatField(null=True)),
+                ("hold_seconds", models.FloatField(null=True)),
+                ("transfers", models.PositiveIntegerField(null=True)),
+                (
+                    "on_screen",
+                    models.BooleanField(
+                        default=False, help_text="From the first ring until wrap-up. Never if imported."
+                    ),
+                ),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="calls",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("ringing", models.ManyToManyField(blank=True, related_name="+", to=settings.AUTH_USER_MODEL)),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="calls",
+                        to="csassist.customer",
+                    ),
+                ),
+                (
+                    "department",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="calls",
+                        to="csassist.department",
+                    ),
+                ),
+                (
+                    "question",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="calls",
+                        to="csassist.question",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Draft",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[("reply", "Reply"), ("note", "Note"), ("forward", "Forward")], max_length=10
+                    ),
+                ),
+                ("to", models.TextField(blank=True)),
+                ("cc", models.TextField(blank=True)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "seen_message",
+                    models.BigIntegerField(default=0, help_text="The id of the newest message when writing began."),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to="csassist.case"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("time", models.DateTimeField(db_index=True)),
+                ("event_type", models.CharField(max_length=200)),
+                ("attributes", models.JSONField(default=dict, help_text="Names to text values.")),
+                ("key", models.UUIDField(help_text="The same when this event is sent or imported again.", unique=True)),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="csassist.customer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Example",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("key", models.UUIDField(help_text="The same when this example is imported again.", unique=True)),
+                (
+                    "label",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="examples", to="csassist.label"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Folder",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "mailbox",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="folders", to="csassist.mailbox"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Original",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="original",
+                        serialize=False,
+                        to="csassist.message",
+                    ),
+                ),
+                ("raw", models.BinaryField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="case",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="messages", to="csassist.case"
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="mailbox",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="messages",
+                to="csassist.mailbox",
+            ),
+        ),
+        migrations.CreateModel(
+            name="ModelVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
+                    models.CharField(
+                        choices=[
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("archive", models.CharField(help_text="Its name in the file store.", max_length=200)),
+                ("rows", models.PositiveIntegerField(help_text="How many it learnt from.")),
+                ("figures", models.JSONField(help_text="Measured on held-back rows.")),
+                ("settings", models.JSONField()),
+                ("verdict", models.TextField(help_text="Why it was or was not put in service.")),
+                ("in_service", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "ordering": ["-number"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("family", "number"), name="version_number_unique"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("in_service", True)), fields=("family",), name="one_in_service"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
+                    models.CharField(
+                        choices=[
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "ranking",
+                    models.JSONField(
+                        help_text="Pairs of a label, scenario or question id and its confidence, best first."
+                    ),
+                ),
+                ("abstained", models.BooleanField()),
+                (
+                    "call",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="csassist.call",
+                    ),
+                ),
+                (
+                    "case",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="csassist.case",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="predictions",
+                        to="csassist.modelversion",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Queue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("is_triage", models.BooleanField(default=False, editable=False)),
+                (
+                    "target_hours",
+                    models.FloatField(
+                        blank=True,
+                        default=8,
+                        help_text="Business hours from a customer's message to our answer. Leave empty for no target.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0.05),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="response target",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-is_triage", django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("name"),
+                        name="queue_name_unique",
+                        violation_error_message="That name is already in use.",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_triage", True)), fields=("is_triage",), name="one_triage"
+                    ),
+                ],
+            },
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="queue",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="labels",
+                to="csassist.queue",
+            ),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="queue",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="cases",
+                to="csassist.queue",
+            ),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="hidden_queues",
+            field=models.ManyToManyField(blank=True, related_name="+", to="csassist.queue"),
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("senders", models.TextField(blank=True, help_text="Addresses or domains, one a line.")),
+                (
+                    "recipients",
+                    models.TextField(
+                        blank=True, help_text="Addresses or domains that the mail was sent to, one a line."
+                    ),
+                ),
+                (
+                    "words",
+                    models.TextField(blank=True, help_text="Words or phrases in the subject or text, one a line."),
+                ),
+                ("starts_on", models.DateField(blank=True, null=True, verbose_name="first day")),
+                ("ends_on", models.DateField(blank=True, null=True, verbose_name="last day")),
+                (
+                    "priority",
+                    models.SmallIntegerField(
+                        choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveSmallIntegerField(default=10, help_text="Of the rules that match, the lowest wins."),
+                ),
+                (
+                    "label",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rules",
+                        to="csassist.label",
+                    ),
+                ),
+                (
+                    "queue",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rules",
+                        to="csassist.queue",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["position", "pk"],
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="rule",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="cases", to="csassist.rule"
+            ),
+        ),
+        migrations.AddField(
+            model_name="question",
+            name="scenarios",
+            field=models.ManyToManyField(blank=True, related_name="questions", to="csassist.scenario"),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="scenarios",
+            field=models.ManyToManyField(blank=True, related_name="labels", to="csassist.scenario"),
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
+                    models.CharField(
+                        choices=[
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "how",
+                    models.CharField(
+                        choices=[
+                            ("chosen", "Chosen"),
+                            ("searched", "Searched"),
+                            ("answered", "Confirmed by answering"),
+                        ],
+                        default="chosen",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "call",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="csassist.call",
+                    ),
+                ),
+                (
+                    "case",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="csassist.case",
+                    ),
+                ),
+                (
+                    "label",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="csassist.label",
+                    ),
+                ),
+                (
+                    "question",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="csassist.question",
+                    ),
+                ),
+                (
+                    "scenario",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="csassist.scenario",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Conversation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=200, unique=True)),
+                ("turns", models.JSONField(help_text="A list of speaker and text.")),
+                ("started_at", models.DateTimeField(null=True)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conversations",
+                        to="csassist.customer",
+                    ),
+                ),
+                (
+                    "scenario",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conversations",
+                        to="csassist.scenario",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Team",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("queues", models.ManyToManyField(blank=True, related_name="teams", to="csassist.queue")),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="department",
+            name="teams",
+            field=models.ManyToManyField(blank=True, related_name="departments", to="csassist.team"),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="teams",
+            field=models.ManyToManyField(blank=True, related_name="members", to="csassist.team"),
+        ),
+        migrations.CreateModel(
+            name="ThreadLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField(db_index=True)),
+                ("is_own", models.BooleanField()),
+                (
+                    "message",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="links", to="csassist.message"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Training",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
+                    models.CharField(
+                        choices=[
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("stage", models.CharField(blank=True, max_length=200)),
+                ("done", models.FloatField(default=0)),
+                (
+                    "lease_until",
+                    models.DateTimeField(help_text="Renewed while it runs; once past, its worker is dead.", null=True),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "version",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="csassist.modelversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255)),
+                ("content_type", models.CharField(max_length=255)),
+                ("size", models.PositiveIntegerField()),
+                ("content", models.BinaryField()),
+                (
+                    "draft",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="csassist.draft"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Viewing",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="viewings", to="csassist.case"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("action", models.CharField(max_length=60)),
+                ("subject_type", models.CharField(max_length=40)),
+                ("subject_id", models.BigIntegerField()),
+                ("details", models.JSONField(default=dict)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["subject_type", "subject_id"], name="audit_subject")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Contact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(choices=[("email", "Email"), ("phone", "Phone")], max_length=5)),
+                ("value", models.CharField(max_length=254)),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="contacts", to="csassist.customer"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("value", "customer"), name="contact_unique")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="draft",
+            constraint=models.UniqueConstraint(fields=("case", "author", "mode"), name="one_draft"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["customer", "time"], name="event_journey"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["delivery"], name="message_delivery"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["mailbox", "attempted_at"], name="message_pace"),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(fields=["customer", "started_at"], name="call_history"),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(condition=models.Q(("on_screen", True)), fields=["started_at"], name="call_on_screen"),
+        ),
+        migrations.AddConstraint(
+            model_name="rule",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="rule_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["status", "queue", "assignee"], name="case_counts"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["queue", "updated_at"], name="case_recent"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("scoring_asked_at__isnull", False)),
+                fields=["scoring_asked_at"],
+                name="case_unscored",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="question",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="question_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="label",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="label_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="team",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="team_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="department",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="department_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="user",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("username"),
+                name="username_unique",
+                violation_error_message="That username is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="training",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state__in", ["queued", "running"])),
+                fields=("family",),
+                name="one_training_at_a_time",
+            ),
+        ),
+    ]

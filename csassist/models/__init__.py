@@ -1,0 +1,48 @@
+from csassist.models.audit import AuditEntry
+from csassist.models.calls import Call, Department
+from csassist.models.cases import Case, Draft, Upload, Viewing
+from csassist.models.catalogue import Label, Question, Queue, Rule, Scenario
+from csassist.models.customers import Contact, Customer, Event
+from csassist.models.learning import Conversation, Decision, Example, Family, ModelVersion, Prediction, Training
+from csassist.models.mailboxes import Folder, Mailbox, SetAside
+from csassist.models.messages import DeletedMail, Message, Original, ThreadLink
+from csassist.models.people import ApiToken, Role, Team, User
+from csassist.models.site import Heartbeat, Site
+
+__all__ = [
+    "ApiToken",
+    "AuditEntry",
+    "Call",
+    "Case",
+    "Contact",
+    "Conversation",
+    "Customer",
+    "Decision",
+    "DeletedMail",
+    "Department",
+    "Draft",
+    "Event",
+    "Example",
+    "Family",
+    "Folder",
+    "Heartbeat",
+    "Label",
+    "Mailbox",
+    "Message",
+    "ModelVersion",
+    "Original",
+    "Prediction",
+    "Question",
+    "Queue",
+    "Role",
+    "Rule",
+    "Scenario",
+    "SetAside",
+    "Site",
+    "Team",
+    "ThreadLink",
+    "Training",
+    "Upload",
+    "User",
+    "Viewing",
+]

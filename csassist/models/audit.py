@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from csassist.models.people import User
+
+
+class AuditEntry(models.Model):
+    action = models.CharField(max_length=60)
+    subject_type = models.CharField(max_length=40)
+    subject_id = models.BigIntegerField()
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    details = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["subject_type", "subject_id"], name="audit_subject")]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject_id}"
+
+    @classmethod
+    def record(cls, action: str, subject: models.Model, *, by: User | None, **details: Any) -> None:
+        """`by` is None for what the desk or the command line did."""
+        kind = subject._meta.model_name or ""
+        cls.objects.create(action=action, subject_type=kind, subject_id=subject.pk, by=by, details=details)

@@ -1,0 +1,48 @@
+from django.db import models
+
+from csassist.models.base import Named
+
+
+class Department(Named):
+    """A phone queue. One with no team rings for the teams of triage."""
+
+    teams = models.ManyToManyField("Team", related_name="departments", blank=True)
+
+
+class Call(models.Model):
+    class State(models.IntegerChoices):
+        """A call only ever moves down this list, whatever order its events come in."""
+
+        WAITING = 1
+        ANSWERED = 2
+        ENDED = 3
+
+    ANSWERED, ABANDONED = "answered", "abandoned"
+
+    call_id = models.CharField(max_length=200, unique=True)
+    state = models.PositiveSmallIntegerField(choices=State, default=State.ENDED)
+    outcome = models.CharField(max_length=200, blank=True, help_text="answered, abandoned, other text, or unknown.")
+    is_outgoing = models.BooleanField(default=False)
+    number = models.CharField(max_length=200, blank=True, help_text="The customer's; empty if withheld.")
+    customer = models.ForeignKey("Customer", models.CASCADE, null=True, related_name="calls", db_index=False)
+    department = models.ForeignKey(Department, models.SET_NULL, null=True, related_name="calls")
+    ringing = models.ManyToManyField("User", related_name="+", blank=True)
+    agent = models.ForeignKey("User", models.SET_NULL, null=True, related_name="calls")
+    question = models.ForeignKey("Question", models.SET_NULL, null=True, related_name="calls")
+    notes = models.TextField(blank=True)
+    started_at = models.DateTimeField(db_index=True)
+    answered_at = models.DateTimeField(null=True)
+    queue_seconds = models.FloatField(null=True)
+    talk_seconds = models.FloatField(null=True)
+    hold_seconds = models.FloatField(null=True)
+    transfers = models.PositiveIntegerField(null=True)
+    on_screen = models.BooleanField(default=False, help_text="From the first ring until wrap-up. Never if imported.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["customer", "started_at"], name="call_history"),
+            models.Index(fields=["started_at"], condition=models.Q(on_screen=True), name="call_on_screen"),
+        ]
+
+    def __str__(self) -> str:
+        return self.call_id

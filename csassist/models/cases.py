@@ -1,0 +1,118 @@
+from django.db import models
+from django.utils import timezone
+
+from csassist.models.catalogue import Priority
+
+
+class Case(models.Model):
+    class Status(models.TextChoices):
+        OPEN = "open"
+        WAITING = "waiting", "Waiting for customer"
+        SNOOZED = "snoozed"
+        CLOSED = "closed"
+        SPAM = "spam"
+
+    class Source(models.TextChoices):
+        """Who or what settled the case's label and queue."""
+
+        NO_MODEL = "no_model"
+        UNSURE = "unsure"
+        MODEL = "model"
+        RULE = "rule"
+        PERSON = "person"
+
+    ACTIVE = (Status.OPEN, Status.WAITING, Status.SNOOZED)
+
+    subject = models.TextField()
+    preview = models.CharField(max_length=200, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    customer = models.ForeignKey("Customer", models.CASCADE, null=True, related_name="cases")
+    customer_email = models.CharField(max_length=254, blank=True, help_text="Where replies go.")
+    mailbox = models.ForeignKey("Mailbox", models.SET_NULL, null=True, related_name="cases")
+    assignee = models.ForeignKey("User", models.SET_NULL, null=True, related_name="cases")
+    assigned_at = models.DateTimeField(null=True)
+    follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ups")
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+
+    label = models.ForeignKey("Label", models.SET_NULL, null=True, related_name="cases")
+    confidence = models.FloatField(null=True, help_text="The model's, while the label is the model's.")
+    queue = models.ForeignKey("Queue", models.PROTECT, null=True, related_name="cases", db_index=False)
+    source = models.CharField(max_length=10, choices=Source, blank=True, help_text="Empty until routed.")
+    rule = models.ForeignKey("Rule", models.SET_NULL, null=True, related_name="cases")
+    queue_is_fixed = models.BooleanField(default=False, help_text="A rule or a person chose the queue itself.")
+    scoring_asked_at = models.DateTimeField(null=True, help_text="Set while the models owe this case an answer.")
+
+    stored_at = models.DateTimeField(default=timezone.now)
+    opened_at = models.DateTimeField()
+    updated_at = models.DateTimeField(help_text="The time of the newest message.")
+    closed_at = models.DateTimeField(null=True)
+    snoozed_until = models.DateTimeField(null=True)
+
+    unanswered_since = models.DateTimeField(null=True, help_text="When the response clock started.")
+    paused_at = models.DateTimeField(null=True)
+    paused_seconds = models.FloatField(default=0, help_text="Business seconds of the pauses that are over.")
+    due_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["status", "queue", "assignee"], name="case_counts"),
+            models.Index(fields=["queue", "updated_at"], name="case_recent"),
+            models.Index(
+                fields=["scoring_asked_at"], condition=models.Q(scoring_asked_at__isnull=False), name="case_unscored"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.subject or "(no subject)"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in self.ACTIVE
+
+
+class Draft(models.Model):
+    """What one person is writing on a case. It outlives the page, and a send that was refused."""
+
+    class Mode(models.TextChoices):
+        REPLY = "reply"
+        NOTE = "note"
+        FORWARD = "forward"
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="drafts")
+    author = models.ForeignKey("User", models.CASCADE, related_name="drafts")
+    mode = models.CharField(max_length=10, choices=Mode)
+    to = models.TextField(blank=True)
+    cc = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    seen_message = models.BigIntegerField(default=0, help_text="The id of the newest message when writing began.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["case", "author", "mode"], name="one_draft")]
+
+    def __str__(self) -> str:
+        return f"{self.mode} on case {self.case_id}"
+
+
+class Upload(models.Model):
+    """A file attached to a draft. Once sent, it lives in the message's original."""
+
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    content_type = models.CharField(max_length=255)
+    size = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Viewing(models.Model):
+    """The case that a person has on screen."""
+
+    user = models.OneToOneField("User", models.CASCADE, primary_key=True, related_name="+")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="viewings")
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.user_id} views {self.case_id}"

@@ -1,0 +1,43 @@
+from django.db import models
+
+
+class Customer(models.Model):
+    external_id = models.CharField(max_length=200, unique=True, null=True, help_text="The company's own customer id.")
+    name = models.CharField(max_length=300, blank=True)
+    attributes = models.JSONField(default=dict)
+    churned_on = models.DateField(null=True)
+
+    def __str__(self) -> str:
+        return self.name or self.external_id or f"Customer {self.pk}"
+
+
+class Contact(models.Model):
+    """An address in lower case, or a number as `normal_number` gives it. A household can share one."""
+
+    class Kind(models.TextChoices):
+        EMAIL = "email"
+        PHONE = "phone"
+
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="contacts")
+    kind = models.CharField(max_length=5, choices=Kind)
+    value = models.CharField(max_length=254)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["value", "customer"], name="contact_unique")]
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Event(models.Model):
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="events", db_index=False)
+    time = models.DateTimeField(db_index=True)
+    event_type = models.CharField(max_length=200)
+    attributes = models.JSONField(default=dict, help_text="Names to text values.")
+    key = models.UUIDField(unique=True, help_text="The same when this event is sent or imported again.")
+
+    class Meta:
+        indexes = [models.Index(fields=["customer", "time"], name="event_journey")]
+
+    def __str__(self) -> str:
+        return self.event_type

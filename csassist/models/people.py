@@ -1,0 +1,89 @@
+import hashlib
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models.functions import Lower
+
+from csassist.models.base import Named
+
+
+class Role(models.TextChoices):
+    """Each role can do all that the ones before it can."""
+
+    AGENT = "agent"
+    MANAGER = "manager"
+    ADMIN = "admin"
+
+
+class Team(Named):
+    queues = models.ManyToManyField("Queue", related_name="teams", blank=True)
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)
+
+
+class User(AbstractBaseUser):
+    """A member of staff. An agent who is only known from an import is inactive and has no password."""
+
+    username = models.CharField(max_length=150, unique=True)
+    name = models.CharField("full name", max_length=200, blank=True)
+    email = models.EmailField("e-mail", blank=True)
+    role = models.CharField(max_length=10, choices=Role, default=Role.AGENT)
+    is_active = models.BooleanField("can sign in", default=True)
+    teams = models.ManyToManyField(Team, related_name="members", blank=True)
+    extension = models.CharField(
+        max_length=40, blank=True, help_text="The number or name that the phone system reports."
+    )
+    signature = models.TextField(blank=True, max_length=2000, help_text="Added under each message that you send.")
+    hidden_queues = models.ManyToManyField("Queue", related_name="+", blank=True)
+    is_away = models.BooleanField("away", default=False)
+    last_seen_at = models.DateTimeField(null=True, editable=False)
+
+    objects = UserManager()
+
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        ordering = [Lower("username")]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"), name="username_unique", violation_error_message="That username is already in use."
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+    def has_role(self, role: Role) -> bool:
+        return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def is_manager(self) -> bool:
+        return self.has_role(Role.MANAGER)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has_role(Role.ADMIN)
+
+
+class ApiToken(models.Model):
+    """Only a digest is stored: the token itself is shown once."""
+
+    class Scope(models.TextChoices):
+        MAIL = "mail:write", "Send mail in"
+        CALLS = "calls:write", "Send calls in"
+        EVENTS = "events:write", "Send journey events in"
+
+    name = models.CharField(max_length=200)
+    digest = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @staticmethod
+    def digest_of(token: str) -> str:
+        return hashlib.sha256(token.encode()).hexdigest()

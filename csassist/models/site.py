@@ -1,0 +1,64 @@
+from datetime import timedelta
+from typing import Self
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from csassist.business_hours import BusinessHours
+
+
+def office_week() -> list[list[str]]:
+    return [["09:00", "17:00"]] * 5 + [[], []]
+
+
+class Site(models.Model):
+    """The one row of settings that managers edit in the browser."""
+
+    week = models.JSONField(default=office_week, help_text="Opening and closing time from Monday on; empty if closed.")
+    holidays = models.JSONField(default=list, help_text="ISO dates.")
+    reopen_days = models.PositiveSmallIntegerField(
+        "days in which a reply reopens a closed case",
+        default=30,
+        validators=[MaxValueValidator(3650)],
+        help_text="A later reply opens a new case, linked to the old one.",
+    )
+    absent_hours = models.PositiveSmallIntegerField(
+        "business hours after which an agent counts as absent",
+        default=8,
+        validators=[MinValueValidator(1), MaxValueValidator(1000)],
+        help_text="Open cases of an agent who has not had the desk open for this long return to their queues.",
+    )
+    staff_domains = models.TextField(
+        blank=True,
+        help_text="One a line. Mail that is forwarded from these domains, or by a user, is filed under its first sender.",
+    )
+
+    def __str__(self) -> str:
+        return "site"
+
+    @classmethod
+    def get(cls) -> Self:
+        return cls.objects.get()
+
+    @classmethod
+    def lock(cls) -> Self:
+        """Take turns, until the transaction ends, with all else that threads mail or changes where cases belong."""
+        return cls.objects.select_for_update().get()
+
+    @property
+    def hours(self) -> BusinessHours:
+        return BusinessHours.parse(self.week, self.holidays, timezone.get_default_timezone())
+
+
+class Heartbeat(models.Model):
+    """When a worker queue last had a living worker."""
+
+    EVERY = timedelta(seconds=15)
+    SILENT_AFTER = 3 * EVERY
+
+    worker_queue = models.CharField(max_length=20, primary_key=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.worker_queue

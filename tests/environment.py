@@ -1,0 +1,24 @@
+"""A pytest plugin that points the settings at a scratch site before Django reads them.
+
+The suite never uses DATABASE_URL or REDIS_URL, which may name a real site. It takes TEST_DATABASE_URL and
+TEST_REDIS_URL instead.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+SCRATCH = Path(tempfile.mkdtemp(prefix="csassist-tests-"))
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+
+for name in [name for name in os.environ if name.startswith("CSASSIST_")]:
+    del os.environ[name]
+os.environ.update(
+    CSASSIST_DATA_DIR=str(SCRATCH / "data"),
+    CSASSIST_SECRET_KEY="only-for-tests",
+    CSASSIST_ENCODER=str(SCRATCH / "encoder"),
+    DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
+    REDIS_URL=os.environ.get("TEST_REDIS_URL", ""),
+)
