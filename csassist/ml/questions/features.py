@@ -15,13 +15,18 @@ from csassist.ml.questions.vocabulary import ABSENT
 CUSTOMER_EVENTS = 100
 CENTRE_EVENTS = 1000
 
+# The answer of a past call whose question came up only after training.
+NEW_QUESTION = -1
+
 SEQUENCE = 20
 HALF_LIVES_HOURS = np.array([1, 24, 7 * 24, 60 * 24], np.float32)
 # Each span of the centre's events has its own mix: the newest shows an outage, the oldest a drift.
-CENTRE_SPANS = np.diff([0, 16, 64, 256, CENTRE_EVENTS])
+CENTRE_SPANS = (slice(0, 16), slice(16, 64), slice(64, 256), slice(256, CENTRE_EVENTS))
+
 AGE_EDGES_HOURS = np.geomspace(1 / 12, 90 * 24, 14)
 AGES = len(AGE_EDGES_HOURS) + 1
 
+# In training, this share of calls see no wrap-ups from a random stretch of time before them.
 WRAP_UPS_HIDDEN = 0.6
 LONGEST_GAP_HOURS = 120 * 24
 CALLERS_HIDDEN = 0.03
@@ -48,58 +53,56 @@ class History:
 
     def batch(self, asks: Moments, device: torch.device, gaps: np.random.Generator | None = None) -> Batch:
         """With `gaps`, some callers go unrecognised and many lack their latest wrap-ups, as happens at a real desk."""
-        tokens, questions = self.traces.topics.shape
+        hidden_hours = np.zeros(len(asks))
         if gaps:
-            asks = Moments(np.where(gaps.random(len(asks)) < CALLERS_HIDDEN, NOBODY, asks.customers), asks.times)
+            unrecognised, unwrapped, length = gaps.random((3, len(asks)))
+            asks = Moments(np.where(unrecognised < CALLERS_HIDDEN, NOBODY, asks.customers), asks.times)
+            hidden_hours = (unwrapped < WRAP_UPS_HIDDEN) * LONGEST_GAP_HOURS * length**2
 
         rows = self.events.last_of_customer(asks, CUSTOMER_EVENTS)
         journey, hours = self.events.values[rows], self.events.hours_before(asks, rows)
-        counts, traced = _decayed(journey, hours, tokens, np.ones(1), self.traces.type_weights[journey[..., 0]])
-        counts[..., ABSENT] = traced[..., ABSENT] = 0
+        decay = _decay(hours)
+        arrays = {
+            "tokens": journey[:, :SEQUENCE].astype(np.int64),
+            "ages": AGE_EDGES_HOURS.searchsorted(hours[:, :SEQUENCE]),
+            "hour": asks.times // HOUR % 24,
+            "weekday": asks.times // (24 * HOUR) % 7,
+            "counts": self._count_tokens(journey, decay),
+            "traced": self._count_tokens(journey, decay * self.traces.type_weights[journey[..., 0]]),
+            "asked": self._past_questions(asks, hidden_hours),
+            "centre": self._centre_mix(asks),
+        }
+        return Batch(**{name: torch.from_numpy(array).to(device) for name, array in arrays.items()})
 
+    def _past_questions(self, asks: Moments, hidden_hours: np.ndarray) -> np.ndarray:
         rows = self.calls.last_of_customer(asks, CUSTOMER_EVENTS)
-        call_hours = self.calls.hours_before(asks, rows)
-        if gaps:
-            call_hours[call_hours < _gap_hours(gaps, len(asks))[:, None]] = np.inf
-        (asked,) = _decayed(self.calls.values[rows, None], call_hours, questions, np.ones(1))
-
-        arrays = (
-            journey[:, :SEQUENCE].astype(np.int64),
-            AGE_EDGES_HOURS.searchsorted(hours[:, :SEQUENCE]),
-            asks.times // HOUR % 24,
-            asks.times // (24 * HOUR) % 7,
-            counts,
-            traced,
-            asked,
-            self._centre_mix(asks),
-        )
-        return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
+        hours, answers = self.calls.hours_before(asks, rows), self.calls.values[rows]
+        seen = (hours >= hidden_hours[:, None]) & (answers != NEW_QUESTION)
+        return _tally((answers * seen)[..., None], _decay(hours) * seen, len(self.traces.prior))
 
     def _centre_mix(self, asks: Moments) -> np.ndarray:
         events = self.events.values.take(self.events.last_of_anyone(asks, CENTRE_EVENTS), axis=0)
-        weights = np.where(events[..., 0] == ABSENT, 0, self.traces.type_weights[events[..., 0]] + 0.05)
-        spans = len(CENTRE_SPANS)
-        groups = np.arange(len(asks))[:, None] * spans + np.arange(spans).repeat(CENTRE_SPANS)
-        size = len(self.traces.topics)
-        mix = np.bincount(
-            (groups[..., None] * size + events).ravel(), weights.repeat(events.shape[-1]), len(asks) * spans * size
-        ).reshape(len(asks), spans, size)
-        mix /= np.bincount(groups.ravel(), weights.ravel()).reshape(len(asks), spans, 1) + 1
-        mix[..., ABSENT] = 0
-        return mix.astype(np.float32)
+        weights = self.traces.type_weights[events[None, ..., 0]]
+        # Adding one to the total keeps a nearly empty span from looking like a surge.
+        mixes = [
+            self._count_tokens(events[:, span], weights[..., span] / (weights[..., span].sum(-1, keepdims=True) + 1))
+            for span in CENTRE_SPANS
+        ]
+        return np.concatenate(mixes, axis=1)
+
+    def _count_tokens(self, events: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        counts = _tally(events, weights, len(self.traces.type_weights))
+        counts[..., ABSENT] = 0
+        return counts
 
 
-def _gap_hours(random: np.random.Generator, count: int) -> np.ndarray:
-    return (random.random(count) < WRAP_UPS_HIDDEN) * LONGEST_GAP_HOURS * random.random(count) ** 2
+def _decay(hours: np.ndarray) -> np.ndarray:
+    return np.exp2(-hours / HALF_LIVES_HOURS[:, None, None])
 
 
-def _decayed(values: np.ndarray, hours: np.ndarray, size: int, *weightings: np.ndarray) -> list[np.ndarray]:
-    call, position = np.nonzero(np.isfinite(hours))
-    decay = np.exp2(-hours[call, position] / HALF_LIVES_HOURS[:, None])
-    cells = (call[:, None] * size + values[call, position]).ravel()
-    results = []
-    for weighting in weightings:
-        weights = decay * np.broadcast_to(weighting, hours.shape)[call, position]
-        sums = [np.bincount(cells, row.repeat(values.shape[-1]), len(hours) * size) for row in weights]
-        results.append(np.stack([s.reshape(len(hours), size) for s in sums], axis=1).astype(np.float32))
-    return results
+def _tally(values: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """Sum weights [scale, call, position] by values [call, position, field], into [call, scale, value]."""
+    calls, _, fields = values.shape
+    cells = (np.arange(calls)[:, None, None] * size + values).ravel()
+    sums = [np.bincount(cells, scale.repeat(fields), calls * size).reshape(calls, size) for scale in weights]
+    return np.stack(sums, axis=1, dtype=np.float32)

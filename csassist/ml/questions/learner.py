@@ -1,53 +1,74 @@
 """One network being trained, an epoch at a time."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import polars as pl
 import torch
-from torch.optim.swa_utils import AveragedModel
+from torch.optim.swa_utils import AveragedModel, get_swa_multi_avg_fn
 
 from csassist.ml.device import best_device
 from csassist.ml.questions.features import History
 from csassist.ml.questions.network import Network
 from csassist.ml.questions.timeline import Moments, Timeline
 from csassist.ml.questions.traces import Traces
+from csassist.ml.questions.vocabulary import Vocabulary
 
+SEED = 0
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.05
-PREDICTION_BATCH = 256
+STEPS_AN_EPOCH = 100
+SMALLEST_BATCH = 32
+LARGEST_BATCH = 512
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Wrapped-up calls in time order, and the events around them."""
+
+    calls: Moments
+    answers: np.ndarray
+    questions: int
+    vocabulary: Vocabulary
+    events: Timeline
+
+    @classmethod
+    def gather(cls, calls: Moments, answers: np.ndarray, events: pl.DataFrame, *, questions: int, until: int) -> Self:
+        """The vocabulary is drawn only from events before `until`, the time of the last call that is trained on."""
+        vocabulary = Vocabulary.fit(events.head(int(events["time"].to_numpy().searchsorted(until))))
+        return cls(calls, answers, questions, vocabulary, Timeline(Moments.of(events), vocabulary.encode(events)))
 
 
 class Learner:
-    def __init__(self, calls: Moments, answers: np.ndarray, events: Timeline, *, tokens: int, questions: int) -> None:
-        self.calls, self.answers = calls, answers
-        self.traces = Traces.fit(calls, answers, events, tokens=tokens, questions=questions)
-        self.history = History(events, Timeline(calls, answers), self.traces)
-        self.device = best_device()
-        self.random = np.random.default_rng(0)
-        self.network = Network(self.traces).to(self.device)
-        self.optimizer = torch.optim.AdamW(
-            self.network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True
+    def __init__(self, examples: Examples, rows: np.ndarray) -> None:
+        torch.manual_seed(SEED)
+        self._random = np.random.default_rng(SEED)
+        self._device = best_device()
+        self._calls, self._answers = examples.calls[rows], examples.answers[rows]
+        traces = Traces.fit(
+            self._calls, self._answers, examples.events, tokens=examples.vocabulary.size, questions=examples.questions
+        )
+        self._history = History(examples.events, Timeline(self._calls, self._answers), traces)
+        self._network = Network(traces, examples.vocabulary.coarse_tokens()).to(self._device)
+        self._optimizer = torch.optim.AdamW(
+            self._network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True
         )
 
     def train_epoch(self) -> Network:
         """The mean of the epoch's weights. It settles like a decayed learning rate, with no end fixed in advance."""
-        mean = AveragedModel(self.network, multi_avg_fn=torch.optim.swa_utils.get_swa_multi_avg_fn())
-        size = int(np.clip(len(self.calls) // 100, 32, 512))
-        for rows in np.array_split(self.random.permutation(len(self.calls)), -(-len(self.calls) // size)):
-            logits = self.network(self.history.batch(self.calls[rows], self.device, gaps=self.random))
-            loss = torch.nn.functional.cross_entropy(logits, torch.from_numpy(self.answers[rows]).to(self.device))
-            self.optimizer.zero_grad()
+        mean = AveragedModel(self._network, multi_avg_fn=get_swa_multi_avg_fn())
+        for rows in self._batches():
+            logits = self._network(self._history.batch(self._calls[rows], self._device, gaps=self._random))
+            loss = torch.nn.functional.cross_entropy(logits, torch.from_numpy(self._answers[rows]).to(self._device))
+            self._optimizer.zero_grad()
             loss.backward()
-            self.optimizer.step()
-            mean.update_parameters(self.network)
+            self._optimizer.step()
+            mean.update_parameters(self._network)
+        assert isinstance(mean.module, Network)
         return mean.module.eval()
 
-
-def logits_of(
-    network: Network, history: History, asks: Moments, gaps: np.random.Generator | None = None
-) -> Iterator[np.ndarray]:
-    device = network.output.weight.device
-    for start in range(0, len(asks), PREDICTION_BATCH):
-        with torch.inference_mode():
-            logits = network(history.batch(asks[start : start + PREDICTION_BATCH], device, gaps))
-        yield logits.cpu().numpy()
+    def _batches(self) -> list[np.ndarray]:
+        count = len(self._calls)
+        size = np.clip(count / STEPS_AN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH)
+        return np.array_split(self._random.permutation(count), max(1, round(count / size)))

@@ -1,36 +1,40 @@
-"""The call-questions model: fit, predict, save and load."""
+"""The call-questions model: fit, predict, save and load.
 
-from dataclasses import asdict, dataclass, replace
+Its frames all have `customer` (null when unknown) and `time` (epoch microseconds). Calls add `question`. Events add
+`event_type` and `attributes` (a JSON object of texts), and must be in time order.
+"""
+
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import polars as pl
 import torch
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from csassist.errors import Refused
-from csassist.ml.calibration import fit_temperature
 from csassist.ml.device import best_device
 from csassist.ml.files import load_parts, save_parts
-from csassist.ml.questions.features import History
-from csassist.ml.questions.learner import Learner, logits_of
+from csassist.ml.questions.features import NEW_QUESTION
+from csassist.ml.questions.learner import Examples, Learner
 from csassist.ml.questions.network import Network
+from csassist.ml.questions.selection import Choice, choose
 from csassist.ml.questions.timeline import Moments, Timeline
 from csassist.ml.questions.traces import Traces
 from csassist.ml.questions.vocabulary import Field, Vocabulary
 from csassist.ml.ranking import Ranking, rank
-from csassist.ml.training import Progress, Trained, make_folds, silently
+from csassist.ml.training import Fold, Progress, Trained, make_folds, silently
 
-MAX_EPOCHS = 12
+# A weak guess costs an agent only a glance, so abstain only when the best is under this multiple of an even split.
 NEAR_FLAT = 1.2
+CHOOSING_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class QuestionModel:
     questions: list[str]
     vocabulary: Vocabulary
-    traces: Traces
     network: Network
     temperature: float
 
@@ -38,72 +42,80 @@ class QuestionModel:
     def fit(cls, calls: pl.DataFrame, events: pl.DataFrame, *, progress: Progress = silently) -> Trained[Self, Ranking]:
         questions = sorted(calls["question"].unique())
         if len(questions) < 2:
-            raise Refused("Wrap up calls with at least two different questions, then train again.")
-        order = np.argsort(calls["time"].to_numpy(), kind="stable")
-        moments, answers = _wrap_ups(calls, questions)
+            found = "Every wrapped-up call has the same question" if questions else "No call has a question yet"
+            raise Refused(f"{found}. Wrap up or import calls with at least two different questions, then train again.")
+        order, moments, answers = _in_time_order(calls, questions)
         folds = make_folds(np.arange(len(moments)), moments.times)
-        torch.manual_seed(0)
-        vocabulary = Vocabulary.fit(events.filter(pl.col("time") < max(moments.times[f.train].max() for f in folds)))
-        timeline = Timeline(Moments.of(events), vocabulary.encode(events))
-        sizes = {"tokens": vocabulary.size, "questions": len(questions)}
-        learners = [Learner(moments[f.train], answers[f.train], timeline, **sizes) for f in folds]
-        past = Timeline(moments, answers)
-        held = np.concatenate([f.held for f in folds])
-        best = np.inf
-        for epoch in range(1, MAX_EPOCHS + 1):
-            progress("Choosing how long to train", 0.6 * epoch / MAX_EPOCHS)
-            networks = [learner.train_epoch() for learner in learners]
-            logits = np.concatenate(
-                [
-                    part
-                    for n, l, f in zip(networks, learners, folds, strict=True)
-                    for part in logits_of(n, replace(l.history, calls=past), moments[f.held], np.random.default_rng(0))
-                ]
-            )
-            loss = -log_softmax(logits, axis=1)[np.arange(len(held)), answers[held]].mean()
-            if loss >= best:
-                break
-            best, epochs, chosen, temperature = loss, epoch, networks, fit_temperature(logits, answers[held])
-        rankings = [
-            r
-            for n, l, f in zip(chosen, learners, folds, strict=True)
-            for r in cls(questions, vocabulary, l.traces, n, temperature)._rank(moments[f.held], timeline, past)
-        ]
-        vocabulary = Vocabulary.fit(events)
-        timeline = Timeline(Moments.of(events), vocabulary.encode(events))
-        learner = Learner(moments, answers, timeline, tokens=vocabulary.size, questions=len(questions))
-        for _ in range(epochs):
+
+        progress("Reading the events", 0)
+        until = max(moments.times[fold.train].max() for fold in folds)
+        examples = Examples.gather(moments, answers, events, questions=len(questions), until=until)
+        choice = choose(examples, folds, lambda stage, done: progress(stage, CHOOSING_SHARE * done))
+        held_answers = cls._answer_held_back(questions, examples, folds, choice)
+
+        del examples  # Two encodings of the events at once would double the memory needed.
+        examples = Examples.gather(moments, answers, events, questions=len(questions), until=moments.times[-1])
+        learner = Learner(examples, np.arange(len(moments)))
+        for epoch in range(choice.epochs):
+            progress("Learning from every call", CHOOSING_SHARE + (1 - CHOOSING_SHARE) * epoch / choice.epochs)
             network = learner.train_epoch()
-        model = cls(questions, vocabulary, learner.traces, network, temperature)
-        return Trained(model, order[held], rankings, {"epochs": epochs, "temperature": round(temperature, 3)})
+
+        settings = {
+            "epochs": choice.epochs,
+            "temperature": round(choice.temperature, 3),
+            "questions": len(questions),
+            "events": len(events),
+            "attributes": [field.name for field in examples.vocabulary.fields[1:]],
+        }
+        held = order[np.concatenate([fold.held for fold in folds])]
+        return Trained(cls(questions, examples.vocabulary, network, choice.temperature), held, held_answers, settings)
 
     def predict(self, asks: pl.DataFrame, events: pl.DataFrame, calls: pl.DataFrame) -> list[Ranking]:
-        timeline = Timeline(Moments.of(events), self.vocabulary.encode(events))
-        return self._rank(Moments.of(asks), timeline, Timeline(*_wrap_ups(calls, self.questions)))
+        """Rank the questions for each ask, from what happened strictly before it.
 
-    def _rank(self, asks: Moments, events: Timeline, calls: Timeline) -> list[Ranking]:
-        rankings = []
-        for logits in logits_of(self.network, History(events, calls, self.traces), asks):
-            chances = softmax(logits / self.temperature, axis=1)
-            rankings += rank(chances, self.questions, chances.max(axis=1) < NEAR_FLAT / len(self.questions))
-        return rankings
+        Only the customer's last `CUSTOMER_EVENTS` events and calls, and the centre's last `CENTRE_EVENTS` events, are
+        used: passing just those, each once and in the same order, gives the same answer.
+        """
+        _, moments, answers = _in_time_order(calls, self.questions)
+        timeline = Timeline(Moments.of(events), self.vocabulary.encode(events))
+        return self._rank(Moments.of(asks), timeline, Timeline(moments, answers))
 
     def save(self, folder: Path) -> None:
         config = {"questions": self.questions, "temperature": self.temperature, **asdict(self.vocabulary)}
         weights = {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
-        save_parts(folder, config, weights | asdict(self.traces))
+        save_parts(folder, config, weights | asdict(self.network.traces))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         config, weights = load_parts(folder)
-        traces = Traces(weights.pop("prior"), weights.pop("topics"), weights.pop("type_weights"))
-        network = Network(traces)
-        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         vocabulary = Vocabulary([Field(**field) for field in config["fields"]])
-        return cls(config["questions"], vocabulary, traces, network.to(best_device()).eval(), config["temperature"])
+        traces = Traces(**{part.name: weights.pop(part.name) for part in fields(Traces)})
+        network = Network(traces, vocabulary.coarse_tokens())
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return cls(config["questions"], vocabulary, network.to(best_device()).eval(), config["temperature"])
+
+    @classmethod
+    def _answer_held_back(
+        cls, questions: list[str], examples: Examples, folds: list[Fold], choice: Choice
+    ) -> list[Ranking]:
+        """With no wrap-up hidden, as `predict` would answer, so that versions compare fairly."""
+        wrap_ups = Timeline(examples.calls, examples.answers)
+        rankings = []
+        for fold, network in zip(folds, choice.networks, strict=True):
+            model = cls(questions, examples.vocabulary, network, choice.temperature)
+            rankings += model._rank(examples.calls[fold.held], examples.events, wrap_ups)
+        return rankings
+
+    def _rank(self, asks: Moments, events: Timeline, calls: Timeline) -> list[Ranking]:
+        rankings = []
+        for logits in self.network.logits(asks, events, calls):
+            chances = softmax(logits / self.temperature, axis=1)
+            rankings += rank(chances, self.questions, chances.max(axis=1) < NEAR_FLAT / len(self.questions))
+        return rankings
 
 
-def _wrap_ups(calls: pl.DataFrame, questions: list[str]) -> tuple[Moments, np.ndarray]:
-    known = calls.with_columns(pl.col("question").cast(pl.Enum(questions), strict=False)).drop_nulls("question")
-    known = known.sort("time", maintain_order=True)
-    return Moments.of(known), known["question"].to_physical().to_numpy().astype(np.int64)
+def _in_time_order(calls: pl.DataFrame, questions: list[str]) -> tuple[np.ndarray, Moments, np.ndarray]:
+    """The calls' rows, moments and answers, where an answer is a place in `questions`."""
+    order = np.argsort(calls["time"].to_numpy(), kind="stable")
+    answers = calls["question"].cast(pl.Enum(questions), strict=False).to_physical().cast(pl.Int64)
+    return order, Moments.of(calls)[order], answers.fill_null(NEW_QUESTION).to_numpy()[order]

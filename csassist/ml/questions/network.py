@@ -1,24 +1,34 @@
 """ET-USB's two branches, and a third that weighs each question's own recent history."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from csassist.ml.questions.features import AGES, CENTRE_SPANS, HALF_LIVES_HOURS, SEQUENCE, Batch
+from csassist.ml.questions.features import AGES, CENTRE_SPANS, HALF_LIVES_HOURS, SEQUENCE, Batch, History
+from csassist.ml.questions.timeline import Moments, Timeline
 from csassist.ml.questions.traces import Traces
 from csassist.ml.questions.vocabulary import ABSENT
 
 WIDTH = 32
 HEADS = 2
 HIDDEN = 64
-DROPOUT = 0.3
+DROPOUT = 0.5
+# Trust must change faster than the other weights, as a training lasts only a few epochs.
+TRUST_PACE = 5
+PREDICTION_BATCH = 256
 
 
 class SequentialBranch(nn.Module):
     """One transformer layer over the customer's last events, each embedded with its position and its age."""
 
-    def __init__(self, tokens: int) -> None:
+    coarse_tokens: Tensor
+
+    def __init__(self, coarse_tokens: np.ndarray) -> None:
         super().__init__()
-        self.token = nn.EmbeddingBag(tokens, WIDTH, mode="sum", padding_idx=ABSENT)
+        self.register_buffer("coarse_tokens", torch.tensor(coarse_tokens), persistent=False)
+        self.token = nn.EmbeddingBag(len(coarse_tokens), WIDTH, mode="sum", padding_idx=ABSENT)
         self.age = nn.Embedding(AGES, WIDTH)
         self.position = nn.Parameter(torch.empty(SEQUENCE, WIDTH))
         self.call = nn.Parameter(torch.empty(1, WIDTH))
@@ -29,7 +39,8 @@ class SequentialBranch(nn.Module):
         )
 
     def forward(self, batch: Batch) -> Tensor:
-        events = self.token(batch.tokens.flatten(0, 1)).view(-1, SEQUENCE, WIDTH) + self.age(batch.ages) + self.position
+        tokens = self.coarse_tokens[batch.tokens.flatten(0, 1)]
+        events = self.token(tokens).view(-1, SEQUENCE, WIDTH) + self.age(batch.ages) + self.position
         # The call itself leads the sequence, so that an empty journey still has something to attend to.
         sequence = torch.cat([self.call.expand(len(events), 1, WIDTH), events], dim=1)
         padding = nn.functional.pad(batch.tokens[..., 0] == ABSENT, (1, 0))
@@ -68,6 +79,8 @@ class RecurrenceBranch(nn.Module):
         super().__init__()
         self.register_buffer("topics", torch.tensor(traces.topics), persistent=False)
         self.register_buffer("log_prior", torch.tensor(traces.prior).log(), persistent=False)
+        self.log_trust = nn.Parameter(torch.zeros(len(traces.topics), 1))
+        # An amount and a share for three sources at each half-life, a lift for each span, and the prior.
         inputs = 2 * 3 * len(HALF_LIVES_HOURS) + len(CENTRE_SPANS) + 1
         self.hidden = nn.Linear(inputs, WIDTH)
         self.score = nn.Linear(WIDTH, 1, bias=False)
@@ -76,10 +89,12 @@ class RecurrenceBranch(nn.Module):
         nn.init.zeros_(self.direct.weight)
 
     def forward(self, batch: Batch) -> Tensor:
-        amounts = torch.cat([batch.counts @ self.topics, batch.traced @ self.topics, batch.asked], dim=1)
+        topics = self.topics * (TRUST_PACE * self.log_trust).exp()
+        amounts = torch.cat([batch.counts @ topics, batch.traced @ topics, batch.asked], dim=1)
         shares = amounts / (amounts.sum(dim=-1, keepdim=True) + 0.5)
+        # The small constants smooth thin evidence, and the scales bring every sign to about unit size.
         prior = self.log_prior.exp()
-        centre = batch.centre @ self.topics + 0.05 * prior
+        centre = batch.centre @ topics + 0.05 * prior
         lift = ((centre / centre.sum(dim=-1, keepdim=True) + 0.005) / (prior + 0.005)).log()
         usual = (self.log_prior / 4 + 1).expand(len(amounts), 1, -1)
         signs = torch.cat([amounts.log1p(), (20 * shares).log1p(), lift, usual], dim=1).transpose(1, 2)
@@ -89,10 +104,11 @@ class RecurrenceBranch(nn.Module):
 class Network(nn.Module):
     """Untrained, it answers with each question's share of calls: the right guess where there is little to learn."""
 
-    def __init__(self, traces: Traces) -> None:
+    def __init__(self, traces: Traces, coarse_tokens: np.ndarray) -> None:
         super().__init__()
+        self.traces = traces
         tokens, questions = traces.topics.shape
-        self.sequential = SequentialBranch(tokens)
+        self.sequential = SequentialBranch(coarse_tokens)
         self.non_sequential = NonSequentialBranch(tokens, questions)
         self.recurrence = RecurrenceBranch(traces)
         self.dropout = nn.Dropout(DROPOUT)
@@ -102,3 +118,13 @@ class Network(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         joined = torch.cat([self.sequential(batch), self.non_sequential(batch)], dim=1)
         return self.output(self.dropout(joined)) + self.recurrence(batch)
+
+    def logits(
+        self, asks: Moments, events: Timeline, calls: Timeline, gaps: np.random.Generator | None = None
+    ) -> Iterator[np.ndarray]:
+        """The answers a batch at a time."""
+        history, device = History(events, calls, self.traces), self.output.weight.device
+        for start in range(0, len(asks), PREDICTION_BATCH):
+            with torch.inference_mode():
+                logits = self(history.batch(asks[start : start + PREDICTION_BATCH], device, gaps))
+            yield logits.cpu().numpy()

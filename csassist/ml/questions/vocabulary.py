@@ -1,8 +1,13 @@
-"""Granularity reduction: an event becomes a few tokens, one for its type and one for each attribute."""
+"""Granularity reduction: an event becomes a few tokens, one for its type and one for each attribute.
+
+Numbers are binned. Other values have two grains: counts keep every value that recurs, and the sequence, which needs
+more examples of each, keeps only those within 90% of the mass and calls the rest "other".
+"""
 
 import json
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
@@ -17,27 +22,36 @@ MAX_ATTRIBUTES = 24
 BINS = 10
 # Numbers that take few values are codes, such as a priority or an HTTP status, and their order means little.
 MAX_CODES = 32
+NUMERIC_SHARE = 0.9
 SAMPLE = 200_000
-CHUNK = 500_000
+CHUNK = 250_000
 
 
 @dataclass(frozen=True)
 class Field:
-    """One column of the events. Its tokens are "other", then the kept values or the bins between the edges."""
+    """One column of the events. Its tokens are "other", then the values, commonest first, or the bins."""
 
     name: str
     values: list[str]
     edges: list[float]
+    common: int  # How many of the values or bins the sequence tells apart.
 
     @classmethod
     def fit(cls, name: str, texts: pl.Series) -> Self:
         texts = texts.drop_nulls()
         numbers = texts.cast(pl.Float64, strict=False)
         numbers = numbers.filter(numbers.is_finite())
-        if len(numbers) >= KEPT_MASS * len(texts) and numbers.n_unique() > MAX_CODES:
-            edges = np.quantile(numbers.to_numpy(), np.arange(1, BINS) / BINS, method="lower")
-            return cls(name, [], np.unique(edges).tolist())
-        return cls(name, _commonest(texts, KEPT_MASS), [])
+        if len(numbers) < NUMERIC_SHARE * len(texts) or numbers.n_unique() <= MAX_CODES:
+            return cls.of_categories(name, texts, KEPT_MASS)
+        edges = np.unique(np.quantile(numbers.to_numpy(), np.arange(1, BINS) / BINS, method="lower")).tolist()
+        return cls(name, [], edges, len(edges) + 1)
+
+    @classmethod
+    def of_categories(cls, name: str, texts: pl.Series, mass: float) -> Self:
+        counts = texts.rename("value").value_counts().sort("count", "value", descending=[True, False])
+        kept = counts.filter(pl.col("count") >= MIN_COUNT).head(MAX_VALUES)
+        mass_before = kept["count"].cum_sum() - kept["count"]
+        return cls(name, kept["value"].to_list(), [], int((mass_before < mass * len(texts)).sum()))
 
     @property
     def size(self) -> int:
@@ -66,24 +80,37 @@ class Vocabulary:
         names = [name for name, count in seen.most_common(MAX_ATTRIBUTES) if count >= MIN_COUNT]
         types, *attributes = _columns(sample, names)
         # Types are the coarsest grain already, and a rare one (a lost card) is often the telling one.
-        return cls([Field("event_type", _commonest(types, 1), []), *map(Field.fit, names, attributes)])
+        return cls([Field.of_categories("event_type", types, mass=1), *map(Field.fit, names, attributes)])
 
     @property
     def size(self) -> int:
         return 1 + sum(field.size for field in self.fields)
 
+    def coarse_tokens(self) -> np.ndarray:
+        """For each token, the one that stands for it in the sequence."""
+        coarse = np.arange(self.size)
+        for field, other in self._fields_with_others:
+            coarse[other + 1 + field.common : other + field.size] = other
+        return coarse
+
     def encode(self, events: pl.DataFrame) -> np.ndarray:
         """A row of tokens for each event."""
         names = [field.name for field in self.fields[1:]]
-        firsts = accumulate((field.size for field in self.fields), initial=ABSENT + 1)
-        to_tokens = [
-            field.token(pl.nth(place), first).alias(str(place))
-            for place, (field, first) in enumerate(zip(self.fields, firsts, strict=False))
-        ]
         tokens = np.empty((len(events), len(self.fields)), np.int16)
         for start in range(0, len(events), CHUNK):
-            tokens[start : start + CHUNK] = _columns(events.slice(start, CHUNK), names).select(to_tokens).to_numpy()
+            columns = _columns(events.slice(start, CHUNK), names)
+            tokens[start : start + CHUNK] = columns.select(self._to_tokens).to_numpy()
         return tokens
+
+    @property
+    def _fields_with_others(self) -> list[tuple[Field, int]]:
+        others = accumulate((field.size for field in self.fields[:-1]), initial=ABSENT + 1)
+        return list(zip(self.fields, others, strict=True))
+
+    @cached_property
+    def _to_tokens(self) -> list[pl.Expr]:
+        fields = enumerate(self._fields_with_others)
+        return [field.token(pl.nth(place), other).alias(str(place)) for place, (field, other) in fields]
 
 
 def _columns(events: pl.DataFrame, names: list[str]) -> pl.DataFrame:
@@ -93,11 +120,3 @@ def _columns(events: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     attributes = pl.col("attributes").str.json_decode(pl.Struct(dict.fromkeys(names, pl.String)))
     places = [str(place) for place in range(len(names))]
     return events.select("event_type", attributes.struct.rename_fields(places)).unnest("attributes")
-
-
-def _commonest(texts: pl.Series, mass: float) -> list[str]:
-    """The values that make up that share of the texts, and any that are as common as the last of them."""
-    counts = texts.rename("value").value_counts().sort("count", "value", descending=[True, False])
-    count = pl.col("count")
-    least = count.filter(count.cum_sum() - count < mass * len(texts)).min()
-    return counts.filter(count >= least, count >= MIN_COUNT)["value"].head(MAX_VALUES).to_list()
