@@ -17,6 +17,9 @@ def make_tiny_encoder(folder: Path, *, seed: int = 0) -> Path:
     transformers.logging.disable_progress_bar()
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        transformers.BertModel(config).save_pretrained(folder)
+        network = transformers.BertModel(config)
+    # A large part common to every text keeps the random rest from swaying predictions.
+    network.embeddings.token_type_embeddings.weight.data *= 3
+    network.save_pretrained(folder)
     transformers.BertTokenizer(vocab={token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
     return folder

@@ -1,6 +1,8 @@
 """How members' scores become one set of calibrated probabilities."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,13 +13,37 @@ Scores = Mapping[str, np.ndarray]
 
 # What it costs, in log-likelihood, to double a weight or drop it: little, unless held-back rows are few.
 PULL_TO_USUAL = 2.0
+# The share of held-back probability that labels without examples may take from the rest.
+UNSEEN_SHARE = 0.03
+HEAD_STARTS = np.linspace(5, 0, 11)
 
 
-def blend(scores: Scores, weights: Mapping[str, float]) -> np.ndarray:
-    return softmax(sum(weight * scores[name].astype(np.float64) for name, weight in weights.items()), axis=1)
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """A weight for each member, and a head start for each label."""
+
+    weights: dict[str, float]
+    head_starts: np.ndarray
+
+    @classmethod
+    def fit(cls, scores: Scores, targets: np.ndarray, usual: Mapping[str, float], unseen: np.ndarray) -> Self:
+        """From held-back rows. `unseen` marks the labels that have only a description.
+
+        Members underrate those labels, and no held-back row can show by how much. So they get the largest head
+        start that costs the other labels little.
+        """
+        weights = _fit_weights(scores, targets, usual)
+        for head_start in HEAD_STARTS:
+            blend = cls(weights, head_start * unseen)
+            if blend.probabilities(scores)[:, unseen].sum() <= UNSEEN_SHARE * len(targets):
+                break
+        return blend
+
+    def probabilities(self, scores: Scores) -> np.ndarray:
+        return softmax(self.head_starts + sum(weight * scores[name] for name, weight in self.weights.items()), axis=1)
 
 
-def fit_weights(scores: Scores, targets: np.ndarray, usual: Mapping[str, float]) -> dict[str, float]:
+def _fit_weights(scores: Scores, targets: np.ndarray, usual: Mapping[str, float]) -> dict[str, float]:
     """The weights that make held-back answers likeliest. Their scale is a temperature, so this also calibrates."""
     logits = np.stack([weight * scores[name].astype(np.float64) for name, weight in usual.items()])
     of_truth = logits[:, np.arange(len(targets)), targets].sum(axis=1)

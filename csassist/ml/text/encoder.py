@@ -19,6 +19,8 @@ from csassist.ml.device import best_device
 MAX_TOKENS = 128
 TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 32768}
 
+_PROBE = "Hello, I was charged twice for order 1234. Can you help?"
+
 _loading = threading.Lock()
 
 
@@ -36,15 +38,26 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(MAX_TOKENS, tokenizer.model_max_length))
         self.dimensions: int = network.config.hidden_size
+        self.fingerprint = self.encode([_PROBE])[0]
 
     @staticmethod
     def shared(name: str) -> "Encoder":
         """This process's one copy of the encoder with that hub name, or in that folder."""
         with _loading:
-            return _cached(name)
+            return _cached(str(Path(name).resolve()) if Path(name).is_dir() else name)
+
+    @staticmethod
+    def find(fingerprint: np.ndarray, *, name: str, elsewhere: str = "") -> "Encoder":
+        """The encoder that a model was trained with: any other would give it confident nonsense."""
+        for place in filter(None, (elsewhere, name)):
+            found = Encoder.shared(place)
+            # The slack is for number formats, which differ between machines.
+            if found.dimensions == len(fingerprint) and found.fingerprint @ fingerprint > 0.99:
+                return found
+        raise Refused(f"The text encoder {name} has changed since this model was trained. Train the model again.")
 
     @torch.inference_mode()
-    def encode(self, texts: Sequence[str], report: Callable[[float], None] = lambda done: None) -> np.ndarray:
+    def encode(self, texts: Sequence[str], report: Callable[[float], None] | None = None) -> np.ndarray:
         """One row a text. `report` hears what share of the work is done."""
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(texts))]
         lengths = np.array([len(ids) for ids in tokens], dtype=np.int64)
@@ -53,7 +66,8 @@ class Encoder:
         for rows in _length_buckets(lengths, TOKENS_PER_BATCH[self.device.type]):
             vectors[rows] = self._encode_batch([tokens[row] for row in rows], lengths[rows])
             done += lengths[rows].sum()
-            report(float(done / lengths.sum()))
+            if report:
+                report(float(done / lengths.sum()))
         return vectors
 
     def _encode_batch(self, tokens: list[list[int]], lengths: np.ndarray) -> np.ndarray:
@@ -87,20 +101,20 @@ def _fetch(name: str) -> tuple[Any, Any]:
     """The tokenizer and the network, from the hub only when they are not on this machine already."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    for library in ("huggingface_hub", "httpx"):
-        logging.getLogger(library).setLevel(logging.ERROR)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
     def read(*, local_files_only: bool) -> tuple[Any, Any]:
-        source = Path(name).expanduser() if name.startswith("~") else name
-        network = transformers.AutoModel.from_pretrained(
-            source, local_files_only=local_files_only, use_safetensors=True, trust_remote_code=False
-        )
-        return transformers.AutoTokenizer.from_pretrained(source, local_files_only=local_files_only), network
+        options = {"local_files_only": local_files_only, "trust_remote_code": False}
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        # Given no tokenizer files, transformers makes up one that reads every word as unknown.
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):
+            raise FileNotFoundError(f"{name} has no tokenizer")
+        return tokenizer, transformers.AutoModel.from_pretrained(name, use_safetensors=True, **options)
 
     try:
         try:
             return read(local_files_only=True)
-        except OSError:
+        except (OSError, ValueError):
             return read(local_files_only=False)
     # The hub client, its HTTP library and the file readers share no narrower base class.
     except Exception as error:

@@ -10,7 +10,7 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 _ENGLISH_WORDS = frozenset(
     re.findall(r"\w+", "the and you your this that with have not what how can my it from please when would does why")
 )
-# They are about a fifth of English prose and a tenth of terse tickets.
+# Even terse English tickets have more of them than this.
 _ENGLISH_SHARE = 0.05
 
 

@@ -14,6 +14,8 @@ from csassist.ml.text.ngrams import tfidf
 from csassist.ml.text.texts import Texts
 
 MAX_NGRAMS = 100_000
+# With hundreds of labels, fewer n-grams keep the model to 120 MB.
+MAX_SLOPES = 30_000_000
 
 
 class Member(ABC):
@@ -46,10 +48,11 @@ class Wording(Member):
     @classmethod
     def fit(cls, texts: Texts, targets: np.ndarray) -> Self:
         seen, frequency = np.unique(texts.ngrams.indices, return_counts=True)
-        commonest = np.sort(np.argsort(-frequency, kind="stable")[:MAX_NGRAMS])
+        room = min(MAX_NGRAMS, MAX_SLOPES // (int(targets.max()) + 1))
+        commonest = np.sort(np.argsort(-frequency, kind="stable")[:room])
         known = seen[commonest]
         idf = (1 + np.log((1 + len(targets)) / (1 + frequency[commonest]))).astype(np.float32)
-        machine = LinearSVC(C=0.5, dual=True, tol=0.1, random_state=0)
+        machine = LinearSVC(C=1, dual=True, tol=0.1, random_state=0)
         return cls(known, idf, *_fit_linear(machine, tfidf(texts.ngrams, known, idf), targets))
 
     def scores(self, texts: Texts) -> np.ndarray:
@@ -96,10 +99,13 @@ MEMBERS: dict[str, type[Member]] = {"wording": Wording, "meaning": Meaning, "nea
 
 def _fit_linear(estimator: Any, features: Any, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Slopes and intercepts, with a column for every label."""
+    # Halfway to balanced: rare labels get a hearing, and one odd example cannot outweigh a common label.
+    emphasis = np.bincount(targets)[targets] ** -0.5
     with warnings.catch_warnings():
+        # Neither helps a manager: a fit stopped early is as accurate, and one example a label is allowed.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        estimator.fit(features, targets)
+        estimator.fit(features, targets, sample_weight=emphasis / emphasis.mean())
     slopes, intercepts = estimator.coef_, estimator.intercept_
     if len(slopes) == 1:  # For two labels scikit-learn scores only the second.
         slopes, intercepts = np.concatenate([-slopes, slopes]), np.concatenate([-intercepts, intercepts])

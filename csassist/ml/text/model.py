@@ -10,18 +10,17 @@ import numpy as np
 from csassist.errors import Refused
 from csassist.ml.files import load_parts, save_parts
 from csassist.ml.ranking import Ranking, rank
-from csassist.ml.text.blend import Scores, blend, fit_weights
+from csassist.ml.text.blend import Blend, Scores
 from csassist.ml.text.doubt import CurvePoint, Doubt
 from csassist.ml.text.encoder import Encoder
 from csassist.ml.text.examples import TextExample, split
 from csassist.ml.text.language import choose_encoder
 from csassist.ml.text.members import MEMBERS, Member
-from csassist.ml.text.ngrams import count_ngrams
 from csassist.ml.text.texts import Texts, clean
 from csassist.ml.training import Fold, Progress, Trained, silently
 
-# Bounds the memory that a prediction takes, however many texts it is given.
-TEXTS_AT_ONCE = 1024
+# Bounds the memory that scoring takes, however many texts there are.
+TEXTS_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +28,7 @@ class TextModel:
     labels: list[str]
     encoder: Encoder
     members: dict[str, Member]
-    weights: dict[str, float]
+    blend: Blend
     doubt: Doubt
 
     @classmethod
@@ -59,58 +58,60 @@ class TextModel:
 
         progress("Loading the encoder", 0.0)
         reader = Encoder.shared(encoder or choose_encoder(strings))
-        texts = _read(strings, reader, lambda done: progress("Reading the examples", 0.05 + 0.45 * done))
+        texts = Texts.read(strings, reader, lambda done: progress("Reading the examples", 0.05 + 0.45 * done))
 
         held = np.array([row for fold in folds for row in fold.held], dtype=int)
         scores = _held_back_scores(
             texts, targets, folds, lambda done: progress("Testing on held-back examples", 0.5 + 0.3 * done)
         )
-        weights = fit_weights(scores, targets[held], {name: kind.usual_weight for name, kind in MEMBERS.items()})
-        doubt = Doubt.fit(blend(scores, weights), _similarities(scores), targets[held], precision)
+        usual = {name: kind.usual_weight for name, kind in MEMBERS.items()}
+        blend = Blend.fit(scores, targets[held], usual, unseen=np.bincount(targets) == 1)
+        doubt = Doubt.fit(blend.probabilities(scores), _similarities(scores), targets[held], precision)
 
         progress("Learning from every example", 0.8)
-        model = cls(labels, reader, _fit_members(texts, targets), weights, doubt)
+        model = cls(labels, reader, _fit_members(texts, targets), blend, doubt)
         answers = model._answer(scores, [strings[row] for row in held])
         return Trained(model, held, answers, model._settings(precision))
 
     def predict(self, texts: Sequence[str]) -> list[Ranking]:
         rankings = []
-        for start in range(0, len(texts), TEXTS_AT_ONCE):
-            strings = [clean(text) for text in texts[start : start + TEXTS_AT_ONCE]]
-            rankings += self._answer(_score(self.members, _read(strings, self.encoder)), strings)
+        for batch in _batches(len(texts)):
+            strings = [clean(text) for text in texts[batch]]
+            rankings += self._answer(_score(self.members, Texts.read(strings, self.encoder)), strings)
         return rankings
 
     def save(self, folder: Path) -> None:
         config = {
             "labels": self.labels,
             "encoder": self.encoder.name,
-            "dimensions": self.encoder.dimensions,
-            "weights": self.weights,
+            "weights": self.blend.weights,
             "doubt": asdict(self.doubt),
         }
         arrays = {
             f"{name}.{field}": array for name, member in self.members.items() for field, array in vars(member).items()
         }
+        arrays |= {"head_starts": self.blend.head_starts, "fingerprint": self.encoder.fingerprint}
         save_parts(folder, config, arrays)
 
     @classmethod
     def load(cls, folder: Path, *, encoder: str = "") -> Self:
-        """`encoder` says where this host keeps the encoder that the model was trained with."""
+        """`encoder` says where this host keeps the encoder that the model was trained with; another is ignored."""
         config, arrays = load_parts(folder)
-        reader = Encoder.shared(encoder or config["encoder"])
+        reader = Encoder.find(arrays["fingerprint"], name=config["encoder"], elsewhere=encoder)
         members = {name: MEMBERS[name](**_under(f"{name}.", arrays)) for name in config["weights"]}
+        blend = Blend(config["weights"], arrays["head_starts"])
         curve = [CurvePoint(*point) for point in config["doubt"].pop("curve")]
-        return cls(config["labels"], reader, members, config["weights"], Doubt(**config["doubt"], curve=curve))
+        return cls(config["labels"], reader, members, blend, Doubt(**config["doubt"], curve=curve))
 
     def _answer(self, scores: Scores, strings: Sequence[str]) -> list[Ranking]:
-        probabilities = blend(scores, self.weights)
+        probabilities = self.blend.probabilities(scores)
         wordless = np.array([not any(map(str.isalnum, string)) for string in strings], dtype=bool)
         return rank(probabilities, self.labels, wordless | self.doubt.abstains(probabilities, _similarities(scores)))
 
     def _settings(self, precision: float) -> dict[str, Any]:
         return {
             "encoder": self.encoder.name,
-            "weights": {name: round(weight, 2) for name, weight in self.weights.items()},
+            "weights": {name: round(weight, 2) for name, weight in self.blend.weights.items()},
             "precision": precision,
             "min_confidence": round(self.doubt.min_confidence, 3),
             "min_similarity": round(self.doubt.min_similarity, 3),
@@ -121,10 +122,6 @@ def _require_two_labels(labels: Sequence[str], examples: int) -> None:
     if len(labels) < 2:
         found = f"All {examples} examples have the same label" if examples > 1 else "There is too little to learn from"
         raise Refused(f"{found}. Add examples or descriptions of at least two labels, then train again.")
-
-
-def _read(strings: Sequence[str], encoder: Encoder, report: Callable[[float], None] = lambda done: None) -> Texts:
-    return Texts(strings, count_ngrams(strings), encoder.encode(strings, report))
 
 
 def _fit_members(texts: Texts, targets: np.ndarray) -> dict[str, Member]:
@@ -142,8 +139,13 @@ def _held_back_scores(
     parts: list[Scores] = [dict.fromkeys(MEMBERS, np.empty((0, targets.max() + 1)))]
     for done, fold in enumerate(folds):
         report(done / len(folds))
-        parts.append(_score(_fit_members(texts.take(fold.train), targets[fold.train]), texts.take(fold.held)))
+        members = _fit_members(texts.take(fold.train), targets[fold.train])
+        parts += [_score(members, texts.take(fold.held[batch])) for batch in _batches(len(fold.held))]
     return {name: np.concatenate([part[name] for part in parts]) for name in MEMBERS}
+
+
+def _batches(count: int) -> list[slice]:
+    return [slice(start, start + TEXTS_AT_ONCE) for start in range(0, count, TEXTS_AT_ONCE)]
 
 
 def _similarities(scores: Scores) -> np.ndarray:
