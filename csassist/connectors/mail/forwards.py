@@ -8,10 +8,11 @@ from csassist.connectors.mail.mime import ATTACHED_MAIL_TYPES, split_mail
 from csassist.connectors.mail.quoting import introduction_at, is_quoted_from
 from csassist.connectors.mail.records import Address, Forward, Unreadable
 
+_MOST_LINES_ABOVE_ORIGINAL = 200
 _FORWARD_SUBJECT = re.compile(rf"(?:\[[^\]]*+\]\s*+)*+\[?(?:{phrases.FORWARD_PREFIX})\s?[:：]", re.I)
 _REPLY_SUBJECT = re.compile(rf"(?:\[[^\]]*+\]\s*+)*+(?:{phrases.REPLY_PREFIX})(?:\[\d+\])?\s?[:：]", re.I)
 _EMAIL_IN_TEXT = re.compile(r"(?<![\w.+'=-])[\w.+'=-]++@[\w-]++(?:\.[\w-]++)+")
-_ONE_QUOTE_MARK = re.compile(r"^\s?> ?")
+_ONE_QUOTE_MARK = re.compile(r"^ ?> ?", re.M)
 
 
 def has_reply_subject(subject: str) -> bool:
@@ -28,9 +29,9 @@ def find_forward(subject: str, body: Body) -> Forward | None:
 
 def _inline(subject: str, text: str) -> Forward | None:
     """Only the first earlier mail counts: a forward further down belongs to the history of a reply."""
+    written = text.split("\n", _MOST_LINES_ABOVE_ORIGINAL)
     # Apple Mail puts the forwarded mail, and sometimes its banner, in quote marks.
-    written = text.split("\n")
-    lines = [_ONE_QUOTE_MARK.sub("", line) for line in written]
+    lines = _ONE_QUOTE_MARK.sub("", text).split("\n", _MOST_LINES_ABOVE_ORIGINAL)
     for at in range(len(lines)):
         if introduction := introduction_at(lines, at):
             fields = introduction.fields

@@ -28,7 +28,7 @@ _EMAIL = re.compile(r'(?:"[^"<>]++"|[^\s@<>(),;:"]++)@[^\s@<>(),;:"]++')
 _ID = re.compile(r"<([^<>]*+)>")
 _PARAMETER = re.compile(
     rf"(?<![\w*-])(?P<name>[\w-]++)(?:\*(?P<index>[0-9]{{1,3}}))?(?P<extended>\*)?\s*+=\s*+"
-    rf"(?:{_QUOTED}|(?P<bare>(?:(?!\s[\w-]++=)[^;])*+))"
+    rf"(?:{_QUOTED}|(?P<bare>(?:(?!\s[\w-]++=)[^;])*))"
 )
 
 
@@ -82,7 +82,7 @@ def _mailboxes(value: str) -> Iterator[Address]:
         elif kind == "angle":
             # What is in brackets is the address, even when the name looks like one.
             email = _email(re.sub(r"\([^()]*+\)", "", text).rpartition(":")[2]) or email
-        elif kind == "word" and not email and (bare := _email(text)):
+        elif kind == "word" and not email and not text.startswith("=?") and (bare := _email(text)):
             email = bare
         elif kind != "mark":
             words.append(text)

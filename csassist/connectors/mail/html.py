@@ -12,6 +12,7 @@ from csassist.connectors.mail.html_text import Tag, html_to_text, scan, text_to_
 MAX_TAGS = 50_000
 MAX_NESTING = 500
 MAX_ATTRIBUTES = 200
+MAX_ESCAPES_TIMES_LENGTH = 3 * 10**10
 
 _TAGS = (nh3.ALLOWED_TAGS | {"font", "tfoot", "address", "big"}) - {"area", "map"}
 _ATTRIBUTES = {
@@ -31,11 +32,12 @@ _EMBEDDED_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,", re.I)
 _HARMLESS_STYLE = re.compile(
     r"(?:background|border|color|direction|display|float|font|height|letter-spacing|line-height|list-style|margin"
     r"|max-width|min-width|padding|text|vertical-align|white-space|width|word)[a-z-]*+\s*+:"
-    r"""(?:(?:rgb|hsl)a?\([\d\s.,%/]*+\)|[\w\s#%.,!'"/-])++""",
+    r"""(?:(?:rgb|hsl)a?\([\d\s.,%/]*+\)|[\w\s#%.,!'"/-])+""",
     re.I,
 )
 _VOID = re.compile(r"br|hr|img|meta|link|input|col|area|base|wbr")
-_CLOSES_ITSELF = re.compile(r"p|li|t[dhr]|tbody|d[dt]|option")
+_CLOSES_ITSELF = re.compile(r"p|li|t[dhr]|tbody")
+_ESCAPE = re.compile("[&\x80-\xbf]")
 _ATTRIBUTE = re.compile(r"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
 
 
@@ -44,12 +46,13 @@ def safe_html(html: str, inline_images: Mapping[str, str], *, remote_images: boo
 
     `inline_images` gives the URL for each content id. HTML too intricate to clean quickly is shown as its text.
     """
-    if _is_too_intricate(html):
+    tokens = list(scan(html))
+    if _has_too_many_escapes(html) or _is_too_intricate([token for token in tokens if isinstance(token, Tag)]):
         return text_to_html(html_to_text(html))
     return nh3.clean(
-        html,
+        # nh3 gets only the tags that were counted, and an unescaped <jane@example.com> stays visible.
+        "".join(str(token) if isinstance(token, Tag) else token.replace("<", "&lt;") for token in tokens),
         tags=_TAGS,
-        clean_content_tags={"script", "style", "title"},
         attributes=_ATTRIBUTES,
         attribute_filter=partial(_safe_value, inline_images=inline_images, remote_images=remote_images),
         url_schemes={"http", "https", "mailto", "tel", "cid", "data"},
@@ -74,21 +77,31 @@ def _safe_value(
             return value
 
 
-def _is_too_intricate(html: str) -> bool:
+def _has_too_many_escapes(html: str) -> bool:
+    """When writing, nh3 searches the rest of the text again at each of these characters."""
+    return len(_ESCAPE.findall(html)) * len(html) > MAX_ESCAPES_TIMES_LENGTH
+
+
+def _is_too_intricate(tags: list[Tag]) -> bool:
     """nh3's parser is quadratic in the nesting and in one tag's attributes. This errs toward too deep."""
-    if html.count("<") > MAX_TAGS:
+    if len(tags) > MAX_TAGS:
         return True
     open_tags: list[str] = []
-    for tag in scan(html):
-        if not isinstance(tag, Tag):
-            continue
+    for tag in tags:
         if len(open_tags) > MAX_NESTING or len(_ATTRIBUTE.findall(tag.attributes)) > MAX_ATTRIBUTES:
             return True
-        if tag.closing:
-            while open_tags and open_tags[-1] != tag.name and _CLOSES_ITSELF.fullmatch(open_tags[-1]):
-                open_tags.pop()
-            if open_tags[-1:] == [tag.name]:
-                open_tags.pop()
-        elif not _VOID.fullmatch(tag.name) and not (_CLOSES_ITSELF.fullmatch(tag.name) and tag.name in open_tags[-1:]):
+        if tag.closing or _CLOSES_ITSELF.fullmatch(tag.name):
+            _close(open_tags, tag.name)
+        if not tag.closing and not _VOID.fullmatch(tag.name):
             open_tags.append(tag.name)
     return False
+
+
+def _close(open_tags: list[str], name: str) -> None:
+    """Closes the innermost tag of this name, unless a tag that needs its own end is open within it."""
+    for at in reversed(range(len(open_tags))):
+        if open_tags[at] == name:
+            del open_tags[at:]
+            return
+        if not _CLOSES_ITSELF.fullmatch(open_tags[at]):
+            return

@@ -15,13 +15,14 @@ _MARKUP = re.compile(
     r"|<(?P<unseen>script|style|title)(?=[\s>]).*?(?:</(?P=unseen)\s*+>|(?=<body)|\Z)"
     # A name is followed by a space, so an unescaped <jane@example.com> stays text.
     r"|<(?P<closing>/?)(?P<name>[a-z][\w-]*+(?::[\w-]++)?)"
-    r"""(?P<attributes>(?:[\s/](?:=\s*+"[^"<]*+"|=\s*+'[^'<]*+'|[^<>])*+)?)>""",
+    r"""(?P<attributes>(?:[\s/](?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)?)(?:>|(?P<unclosed>\Z))""",
     re.I | re.S,
 )
 _PARAGRAPH = re.compile(r"p|h[1-6]|table|[uod]l")
 _BLOCK = re.compile(r"div|tr|li|d[dt]|pre|blockquote|hr|address|section|article|header|footer|center|form|caption")
 _INDENT_ONLY = re.compile(r"border: ?none(?!.*border-left)", re.I)
 _WORD_LINE = re.compile(r"MsoNormal|MsoPlainText|margin: ?0", re.I)
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 _HUGE_REFERENCE = re.compile(r"&#[0-9]{10,}")
 
 
@@ -30,11 +31,16 @@ class Tag(NamedTuple):
     closing: bool
     attributes: str
 
+    def __str__(self) -> str:
+        return f"</{self.name}>" if self.closing else f"<{self.name}{self.attributes}>"
+
 
 def scan(html: str) -> Iterator[Tag | str]:
     """The tags, and the text between them. Comments, scripts and styles are left out."""
     position = 0
     for found in _MARKUP.finditer(html):
+        if found["unclosed"] is not None:
+            break
         if found.start() > position:
             yield html[position : found.start()]
         if found["name"]:
@@ -45,10 +51,10 @@ def scan(html: str) -> Iterator[Tag | str]:
 
 def html_to_text(html: str) -> str:
     page = _Page()
-    # unescape raises on a number with thousands of digits.
-    for token in scan(_HUGE_REFERENCE.sub("", html)):
+    for token in scan(html):
         if isinstance(token, str):
-            page.write(unescape(token))
+            # unescape raises on a number with thousands of digits.
+            page.write(_INVISIBLE.sub("", unescape(_HUGE_REFERENCE.sub(" ", token))))
         else:
             page.follow(token)
     page.end_line()

@@ -17,6 +17,7 @@ MAX_FAILURE_LENGTH = 300
 
 _LONGEST_REPORT = 64 * 1024
 _LONGEST_NOTICE = 4_000
+_OPENING_LENGTH = 150
 _STATUS_TYPES = ("message/delivery-status", "message/global-delivery-status")
 _RECEIPT_TYPES = ("message/disposition-notification", "message/global-disposition-notification")
 _RETURNED_TYPES = (*ATTACHED_MAIL_TYPES, "text/rfc822-headers", "message/rfc822-headers", "message/global-headers")
@@ -31,7 +32,10 @@ _GIVEN_UP = re.compile(phrases.GIVEN_UP, re.I)
 _AUTO_REPLY_SUBJECT = re.compile(rf"\[?({phrases.AUTO_REPLY_SUBJECT})\s?[:：\]]", re.I)
 _RECEIPT_SUBJECT = re.compile(rf"(?:{phrases.READ_RECEIPT_SUBJECT})\s?[:：(]", re.I)
 _ABSENCE = re.compile(phrases.ABSENCE, re.I)
-_SMTP_REFUSAL = re.compile(r"(?<![\w.-])(?:[45]\d\d[ -]#?[45]\.\d\.\d|5[05]\d[ :]|[45]\.\d\.\d{1,3}(?![\d.]))[^\n]*")
+_SMTP_REFUSAL = re.compile(
+    r"(?:(?<![\w.-])(?:[45]\d\d[ -]#?)?[45]\.\d\.\d{1,3}(?![\d.])|(?:^|(?<=[:>] )|(?<=[(\[]))5[05]\d[ :]).*", re.M
+)
+_RETURNED_SUBJECT = re.compile(r"Subject:.*")
 _RETURNED_HEADER = re.compile(r"^(?:Received|Return-Path|Message-ID|DKIM-Signature):", re.I | re.M)
 
 
@@ -49,17 +53,17 @@ def judge(mail: Entity, sender: Address, subject: str, text: str) -> Verdict:
         return _delivery_verdict(mail, report, subject, text)
     if _is_free_form_bounce(mail, sender, subject, text):
         return _delivery_verdict(mail, _as_report(_notice(text)), subject, text)
-    if _RECEIPT_SUBJECT.match(subject) and _is_unattended(mail):
+    if _RECEIPT_SUBJECT.match(subject) and (_has_no_return_path(mail) or _is_unattended_answer(mail)):
         return Verdict("receipt")
-    return Verdict("auto_reply" if _is_auto_reply(mail, sender, subject) else "human")
+    return Verdict("auto_reply" if _is_auto_reply(mail, sender, subject, text) else "human")
 
 
 def _report(mail: Entity, content_types: tuple[str, ...]) -> Entity | None:
-    """The machine-readable part of a standard report, unless a person has merely passed it on."""
-    leaf = next((leaf for leaf in mail.leaves() if leaf.content_type in content_types), None)
-    if leaf is None or not (mail.content_type == "multipart/report" or _is_unattended(mail)):
+    """The machine-readable parts of a standard report, unless a person has merely passed it on."""
+    reports = [leaf.content for leaf in mail.leaves() if leaf.content_type in content_types]
+    if not reports or not (mail.content_type == "multipart/report" or _is_unattended(mail)):
         return None
-    return _as_report(decode(leaf.content[:_LONGEST_REPORT]))
+    return _as_report(decode(b"\n".join(reports)[:_LONGEST_REPORT]))
 
 
 def _as_report(text: str) -> Entity:
@@ -72,6 +76,10 @@ def _has_no_return_path(mail: Entity) -> bool:
 
 def _is_unattended(mail: Entity) -> bool:
     return _has_no_return_path(mail) or headers.keyword(mail.first("auto-submitted")) not in ("", "no")
+
+
+def _is_unattended_answer(mail: Entity) -> bool:
+    return _is_unattended(mail) and "in-reply-to" in mail.fields
 
 
 def _speaks_for_someone(mail: Entity, sender: Address) -> bool:
@@ -103,7 +111,7 @@ def _explains_a_failure(mail: Entity, text: str) -> bool:
     return bool(_NOT_DELIVERED.search(notice) and (returns_mail or _SMTP_REFUSAL.search(notice)))
 
 
-def _is_auto_reply(mail: Entity, sender: Address, subject: str) -> bool:
+def _is_auto_reply(mail: Entity, sender: Address, subject: str, text: str) -> bool:
     submitted = headers.keyword(mail.first("auto-submitted"))
     precedence = headers.keyword(mail.first("precedence") or mail.first("x-precedence"))
     if submitted == "no":
@@ -120,18 +128,23 @@ def _is_auto_reply(mail: Entity, sender: Address, subject: str) -> bool:
         return is_unattended or "in-reply-to" in mail.fields or not prefix[1].lower().endswith(("auto", "office"))
     if _has_no_return_path(mail) and (has_reply_subject(subject) or "in-reply-to" in mail.fields):
         return True
+    # Other help desks mark their agents' answers auto-generated, so the opening words must agree.
+    if _is_unattended_answer(mail) and _ABSENCE.search(text[:_OPENING_LENGTH]):
+        return True
     return is_unattended and bool(_ABSENCE.search(subject)) and not has_reply_subject(subject)
 
 
 def _delivery_verdict(mail: Entity, report: Entity, subject: str, text: str) -> Verdict:
-    notice, original_id = _notice(text), _returned_id(mail, text)
+    notice, original_id = _notice(text), _returned_id(mail)
     actions = {headers.keyword(action) for action in report.fields.get("action", ())}
     if actions and actions <= {"delivered", "relayed", "expanded", "deliverable"}:
         return Verdict("receipt", original_id=original_id)
     if actions:
         is_delay = actions <= {"delayed", "delivered", "relayed", "expanded"}
     else:
-        is_delay = bool(_STILL_TRYING.search(f"{subject}\n{notice}")) and not _GIVEN_UP.search(notice)
+        # The returned mail's own subject may well be "My parcel is delayed".
+        words = subject.partition(":")[0] + "\n" + _RETURNED_SUBJECT.sub("", notice)
+        is_delay = bool(_STILL_TRYING.search(words)) and not _GIVEN_UP.search(words)
     return Verdict("bounce", "" if is_delay else _reason(report, subject, notice), original_id)
 
 
@@ -149,9 +162,8 @@ def _reason(report: Entity, subject: str, notice: str) -> str:
     return next(filter(None, map(one_line, reasons)), "The message was not delivered.")[:MAX_FAILURE_LENGTH]
 
 
-def _returned_id(mail: Entity, text: str) -> str:
-    returned = (
-        decode(leaf.content[:_LONGEST_REPORT]) for leaf in mail.leaves() if leaf.content_type in _RETURNED_TYPES
-    )
-    ids = (headers.first_id(_as_report(each).first("message-id")) for each in (*returned, text[:_LONGEST_REPORT]))
-    return next(filter(None, ids), "")
+def _returned_id(mail: Entity) -> str:
+    """Servers return the original as a part of its own, as a text file, or pasted under their notice."""
+    leaves = sorted(mail.leaves(), key=lambda leaf: leaf.content_type not in _RETURNED_TYPES)
+    copies = (_as_report(decode(leaf.content[:_LONGEST_REPORT])) for leaf in leaves)
+    return next(filter(None, (headers.first_id(copy.first("message-id")) for copy in copies)), "")

@@ -19,10 +19,11 @@ MAX_PARTS = 2_000
 MAX_HEADER_BYTES = 1024 * 1024
 ATTACHED_MAIL_TYPES = ("message/rfc822", "message/global")
 
-_FIELD_LINE = rb"[!-9;-~]++[ \t]*+:[^\n]*+(?:\n|\Z)"
-_FOLDED_LINES = rb"(?:[ \t][^\n]*+(?:\n|\Z))*+"
-# A badly folded line stays in the header as long as another field follows it.
-_HEADER = re.compile(rb"(?:(?:[^\r\n][^\n]*+\n){0,3}?" + _FIELD_LINE + _FOLDED_LINES + rb")*+")
+_FIELD_LINES = rb"[!-9;-~]++[ \t]*+:.*+\n?(?:[ \t].*+\n?)*"
+_MBOX_LINE = rb"\A>?From .*+\n"
+# Badly folded lines stay in the header when a usual field follows them. Otherwise they begin the body.
+_STRAY_LINES = rb"(?:[^\r\n].*+\n){1,5}?(?=(?:from|to|cc|subject|date|received|references|\w++-[\w-]++):)"
+_HEADER = re.compile(rb"(?:%b|%b|%b)*" % (_FIELD_LINES, _MBOX_LINE, _STRAY_LINES), re.I)
 _FIELD = re.compile(r"^([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)", re.M)
 _CONTENT_TYPE = re.compile(r"[a-z0-9.+_-]{1,40}/[a-z0-9.+_-]{1,86}")
 _DELIMITER_END = re.compile(rb"(--)?[ \t\r]*+(?:\n|\Z)")

@@ -5,7 +5,7 @@ import re
 
 from csassist.connectors.mail import headers
 from csassist.connectors.mail.body import read_body
-from csassist.connectors.mail.forwards import find_forward, has_reply_subject
+from csassist.connectors.mail.forwards import find_forward, has_forward_subject, has_reply_subject
 from csassist.connectors.mail.machine import judge
 from csassist.connectors.mail.mime import Entity, split_mail
 from csassist.connectors.mail.records import Address, Forward, Mail, Part, Unreadable
@@ -31,11 +31,9 @@ def read_mail(raw: bytes) -> Mail:
     verdict = judge(mail, sender, subject, body.text)
     parents = _parents(mail, verdict.original_id, message_id)
     forwarded = find_forward(subject, body) if verdict.kind == "human" else None
-    if forwarded:
-        reply = body.text or forwarded.text
-    else:
-        # What a first mail quotes is on no case yet, so all of it is new to the desk.
-        reply = newest_reply(body.text) if parents or has_reply_subject(subject) else body.text
+    # What a first mail or a forward quotes is on no case yet, so all of it is new to the desk.
+    is_reply = (parents or has_reply_subject(subject)) and not (forwarded or has_forward_subject(subject))
+    reply = newest_reply(body.text) if is_reply else body.text
     return Mail(
         message_id=message_id,
         parents=parents,
@@ -48,7 +46,7 @@ def read_mail(raw: bytes) -> Mail:
         date=headers.date(mail.first("date")),
         text=body.text,
         html=body.html,
-        reply=reply,
+        reply=reply or (forwarded.text if forwarded else ""),
         attachments=body.attachments,
         kind=verdict.kind,
         failure=verdict.failure,

@@ -28,10 +28,10 @@ FORWARDED_MESSAGE = (
 FIELD_LABELS = {
     "from": "from|von|de|da|van|från|fra|frá|lähettäjä|od|nadawca|feladó|de la|kimden|από|от|от кого|від|dari|từ"
     "|expéditeur|מאת|من|发件人|寄件者|寄件人|差出人|送信者|보낸 사람|보낸사람",
-    "date": "sent|date|gesendet|datum|envoyé|envoyé le|message du|enviado|enviado el|enviada|enviada em|enviadas|fecha"
-    "|data|inviato|verzonden|skickat|sendt|dato|lähetetty|päivämäärä|wysłano|odesláno|elküldve|dátum|trimis"
-    "|gönderildi|tarih|στάλθηκε|отправлено|дата|надіслано|dikirim|đã gửi|נשלח|تاريخ الإرسال|发送时间|日期|时间|寄件日期"
-    "|送信日時|日付|日時|보낸 날짜|날짜",
+    "sent": "sent|gesendet|envoyé|envoyé le|message du|enviado|enviado el|enviada|enviada em|enviadas|inviato"
+    "|verzonden|skickat|sendt|lähetetty|wysłano|odesláno|elküldve|trimis|gönderildi|στάλθηκε|отправлено|надіслано"
+    "|dikirim|đã gửi|נשלח|تاريخ الإرسال|发送时间|寄件日期|送信日時|보낸 날짜",
+    "date": "date|datum|fecha|data|dato|päivämäärä|päiväys|dátum|tarih|дата|日期|时间|日付|日時|날짜",
     "to": "to|an|à|a|pour|para|aan|till|til|vastaanottaja|do|adresat|komu|címzett|către|kime|προς|кому|kepada|đến|אל"
     "|إلى|收件人|收件者|宛先|받는 사람|받는사람",
     "copy": "cc|bcc|kopie|copie à|kopia|kopi|kopio|dw|копия|抄送|副本|참조|importance|attachments",
@@ -72,8 +72,9 @@ AUTO_REPLY_SUBJECT = (
     r"|自动回复|自动答复|自動回覆|自動応答|自動返信|자동 회신"
 )
 ABSENCE = (
-    r"out of (?:the )?office|on (?:vacation|holiday|leave)|\baway\b|abwesen|nicht im büro|außer haus|\babsen[tc]"
-    r"|ausente|fuera de la oficina|fuori (?:sede|ufficio)|afwezig|frånvar|ikke til stede|poissa|nieobecn|不在|休暇"
+    r"out of (?:the )?office|on (?:vacation|holiday|leave)|(?:^|\b(?:am|is|m|be|currently) )away\b|abwesen"
+    r"|nicht im büro|außer haus|\babsen[tc]|ausente|fuera de la oficina|fuori (?:sede|ufficio)"
+    r"|afwezig|frånvar|ikke til stede|poissa|nieobecn|不在|休暇"
 )
 READ_RECEIPT_SUBJECT = (
     r"(?:not )?read|(?:read|return|delivery) receipt|delivered|(?:nicht )?gelesen|zugestellt|(?:non )?lu|leído|lid[ao]"

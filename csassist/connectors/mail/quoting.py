@@ -80,8 +80,8 @@ def _banner(lines: Sequence[str], at: int) -> Introduction | None:
 def _header_block(lines: Sequence[str], at: int) -> Introduction | None:
     fields, end = _fields(lines, at)
     # "From: Oslo, To: Rome, Date: 3 May" is a journey, not a mail.
-    is_mail = "from" in fields and ("subject" in fields or "@" in fields["from"])
-    return Introduction(end, fields) if is_mail and (len(fields) >= 3 or "date" in fields) else None
+    is_mail = "from" in fields and ("subject" in fields or "sent" in fields or "@" in fields["from"])
+    return Introduction(end, fields) if is_mail and (len(fields) >= 3 or "sent" in fields) else None
 
 
 def _fields(lines: Sequence[str], start: int) -> tuple[dict[str, str], int]:
@@ -124,13 +124,11 @@ def _attribution(lines: Sequence[str], at: int) -> Introduction | None:
 def _attributes(sentence: str, lines: Sequence[str], end: int) -> bool:
     sentence = sentence.strip("-_ ")
     has_colon = sentence.endswith((":", "："))
-    if not has_colon and "@" not in sentence:
-        return False
-    if _PROSE.search(sentence):
+    if not (has_colon or _WROTE.fullmatch(sentence.rpartition(" ")[2])) or _PROSE.search(sentence):
         return False
     has_verb, has_year, has_time = (bool(pattern.search(sentence)) for pattern in (_WROTE, _YEAR, _TIME))
     if not has_colon:
-        return has_year and has_time and bool(_WROTE.fullmatch(sentence.rpartition(" ")[2]))
+        return has_year and has_time
     has_address = bool(_BRACKETED_ADDRESS.search(sentence) or _ENDS_IN_ADDRESS.search(sentence))
     if is_quoted_from(lines, end):
         is_brief = len(sentence) < 60 and ". " not in sentence

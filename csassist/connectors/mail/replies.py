@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from csassist.connectors.mail import phrases
-from csassist.connectors.mail.quoting import introduction_at, is_quoted, is_quoted_from, is_rule
+from csassist.connectors.mail.quoting import introduction_at, is_quoted, is_quoted_from, is_rule, next_written
+
+MAX_SEARCHED_LENGTH = 1_000_000
 
 _MOST_SIGNATURE_LINES = 10
 _LONGEST_SIGNATURE_LINE = 80
-_WRAPPED_LINE_LENGTH = 60
 
 _ANSWERS_BELOW = re.compile(phrases.ANSWERS_BELOW, re.I)
 _SENT_FROM = re.compile(rf"(?:{phrases.SENT_FROM})[^,.?!<]{{0,50}}(?:<https?:\S+>)?\.?", re.I)
@@ -19,49 +20,40 @@ _STILL_TALKING = re.compile(r"\?(?:\s|$)|^p\.?\s?s\b|\b(?:I|my|not)\s", re.I)
 
 def newest_reply(text: str) -> str:
     """The text without the earlier mail that it quotes and without its signature; all of it if nothing else is left."""
+    if len(text) > MAX_SEARCHED_LENGTH:
+        return text
     return _tidied(_without_footers(_own_lines(text.split("\n")))) or text.strip()
 
 
 def _own_lines(lines: Sequence[str]) -> list[str]:
     own: list[str] = []
-    quotes_history = wrote_on_top = False
+    in_history = False
     at = 0
     while at < len(lines):
         if is_quoted(lines[at]):
-            end = _end_of_quote(lines, at, mend_wrapping=wrote_on_top)
+            end = next((later for later in range(at, len(lines)) if not is_quoted(lines[later])), len(lines))
+            in_history = in_history or _opens_with_introduction(lines[at:end][:6])
             # A quotation that nothing introduces may be the writer's own, such as a pasted error.
-            quotes_history = quotes_history or _opens_with_introduction(lines[at : min(end, at + 6)])
-            is_last = not any(lines[later].strip() for later in range(end, len(lines)))
-            if not quotes_history and not (is_last and not _ends_with_colon(own)):
+            if not in_history and (next_written(lines, end) < len(lines) or _ends_with_colon(own)):
                 own += lines[at:end]
             at = end
-        elif introduction := introduction_at(lines, at):
+        elif (introduction := introduction_at(lines, at)) and not (in_history and _may_be_answer(lines, at)):
             own.append(introduction.own_words)
             if introduction.is_forward:
                 return [*own, *lines[at:]]
             if not is_quoted_from(lines, introduction.end):
                 # Unmarked history runs to the end, and answers typed into it cannot be told from it.
                 return [*own, *lines[at:]] if _ANSWERS_BELOW.search("\n".join(own)) else own
-            wrote_on_top = wrote_on_top or (not quotes_history and any(map(str.strip, own)))
-            quotes_history, at = True, introduction.end
+            in_history, at = True, introduction.end
         else:
             own.append(lines[at])
             at += 1
     return own
 
 
-def _end_of_quote(lines: Sequence[str], start: int, *, mend_wrapping: bool) -> int:
-    for at in range(start + 1, len(lines)):
-        if not is_quoted(lines[at]) and not (mend_wrapping and _is_spilled(lines, at)):
-            return at
-    return len(lines)
-
-
-def _is_spilled(lines: Sequence[str], at: int) -> bool:
-    """Whether this is the end of a long quoted line, which a second wrapping left without its mark."""
-    above = lines[at - 1].rstrip()
-    is_enclosed = is_quoted(above) and at + 1 < len(lines) and is_quoted(lines[at + 1])
-    return is_enclosed and len(above) >= _WRAPPED_LINE_LENGTH and above[-1] not in ".?!:" and lines[at][:1].islower()
+def _may_be_answer(lines: Sequence[str], at: int) -> bool:
+    """Between two quotes, "The courier wrote:" is more likely the customer's line than their program's."""
+    return "@" not in lines[at] and is_quoted_from(lines, at + 1)
 
 
 def _opens_with_introduction(quote: Sequence[str]) -> bool:
