@@ -155,6 +155,12 @@ class Migration(migrations.Migration):
                 ("parents", models.JSONField(default=list, help_text="The ids that it answers, nearest first.")),
                 ("sender_name", models.TextField(blank=True)),
                 ("sender_email", models.CharField(blank=True, max_length=254)),
+                (
+                    "via",
+                    models.CharField(
+                        blank=True, help_text="The web form or colleague that passed it on.", max_length=254
+                    ),
+                ),
                 ("to", models.JSONField(default=list)),
                 ("cc", models.JSONField(default=list)),
                 ("delivered_to", models.JSONField(default=list)),
@@ -175,6 +181,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("queued", "Queued"),
+                            ("sending", "Sending"),
                             ("sent", "Sent"),
                             ("failed", "Failed"),
                             ("cancelled", "Not sent"),
@@ -298,7 +305,7 @@ class Migration(migrations.Migration):
                     "staff_domains",
                     models.TextField(
                         blank=True,
-                        help_text="One a line. Mail that is forwarded from these domains, or by a user, is filed under its first sender.",
+                        help_text="One a line. Mail that staff forward is filed under the customer who wrote it. If this is empty, staff are the users and anyone at a mailbox's own domain.",
                     ),
                 ),
             ],
@@ -627,6 +634,7 @@ class Migration(migrations.Migration):
                 ("settings", models.JSONField()),
                 ("verdict", models.TextField(help_text="Why it was or was not put in service.")),
                 ("in_service", models.BooleanField(default=False)),
+                ("served_at", models.DateTimeField(help_text="When it was last put in service.", null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={

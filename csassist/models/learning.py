@@ -36,7 +36,7 @@ class Conversation(models.Model):
 
 
 class ModelVersion(models.Model):
-    """Nothing here changes after training but `in_service`."""
+    """Nothing here changes after training but `in_service` and `served_at`."""
 
     family = models.CharField(max_length=20, choices=Family)
     number = models.PositiveIntegerField()
@@ -46,6 +46,7 @@ class ModelVersion(models.Model):
     settings = models.JSONField()
     verdict = models.TextField(help_text="Why it was or was not put in service.")
     in_service = models.BooleanField(default=False)
+    served_at = models.DateTimeField(null=True, help_text="When it was last put in service.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

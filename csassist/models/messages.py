@@ -1,3 +1,6 @@
+import hashlib
+from uuid import UUID
+
 from django.db import models
 
 
@@ -15,6 +18,7 @@ class Message(models.Model):
 
     class Delivery(models.TextChoices):
         QUEUED = "queued"
+        SENDING = "sending"
         SENT = "sent"
         FAILED = "failed"
         CANCELLED = "cancelled", "Not sent"
@@ -29,6 +33,7 @@ class Message(models.Model):
     author = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")
     sender_name = models.TextField(blank=True)
     sender_email = models.CharField(max_length=254, blank=True)
+    via = models.CharField(max_length=254, blank=True, help_text="The web form or colleague that passed it on.")
     to = models.JSONField(default=list)
     cc = models.JSONField(default=list)
     delivered_to = models.JSONField(default=list)
@@ -86,6 +91,10 @@ class ThreadLink(models.Model):
 
     def __str__(self) -> str:
         return str(self.key)
+
+    @staticmethod
+    def key_of(message_id: str) -> UUID:
+        return UUID(bytes=hashlib.sha256(message_id.encode()).digest()[:16])
 
 
 class DeletedMail(models.Model):

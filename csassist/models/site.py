@@ -31,7 +31,8 @@ class Site(models.Model):
     )
     staff_domains = models.TextField(
         blank=True,
-        help_text="One a line. Mail that is forwarded from these domains, or by a user, is filed under its first sender.",
+        help_text="One a line. Mail that staff forward is filed under the customer who wrote it. "
+        "If this is empty, staff are the users and anyone at a mailbox's own domain.",
     )
 
     def __str__(self) -> str:

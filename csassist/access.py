@@ -1,0 +1,55 @@
+"""Who may see what. Whoever can see a case or a call may work on it."""
+
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from csassist.models import Call, Case, Customer, Queue, Team, User
+
+# New mail stays out of sight while a worker routes it. If none has by now, triage gets to see it.
+ROUTING_GRACE = timedelta(seconds=10)
+
+
+def visible_queues(user: User) -> QuerySet[Queue]:
+    if user.is_manager:
+        return Queue.objects.all()
+    return Queue.objects.filter(pk__in=Team.queues.through.objects.filter(team__members=user).values("queue"))
+
+
+def in_queues(queues: list[Queue]) -> Q:
+    condition = Q(queue__in=queues)
+    if any(queue.is_triage for queue in queues):
+        condition |= Q(queue=None, stored_at__lt=timezone.now() - ROUTING_GRACE)
+    return condition
+
+
+def visible_cases(user: User) -> QuerySet[Case]:
+    return Case.objects.all() if user.is_manager else Case.objects.filter(in_queues(list(visible_queues(user))))
+
+
+def possible_assignees(queue_id: int | None) -> QuerySet[User]:
+    teams = Team.objects.filter(queues=queue_id) if queue_id else Team.objects.filter(queues__is_triage=True)
+    members = User.teams.through.objects.filter(team__in=teams).values("user")
+    return User.objects.filter(Q(pk__in=members) | Q(role__in=["manager", "admin"]), is_active=True)
+
+
+def calls_offered_to(user: User) -> QuerySet[Call]:
+    """A call is its agent's. Until it has one, it is for those whose phones ring, or else its department's teams."""
+    for_teams = Q(department__teams__members=user)
+    if user.teams.filter(queues__is_triage=True).exists():
+        for_teams |= Q(department__teams=None)
+    untaken = Call.objects.filter(Q(ringing=user) | Q(for_teams, ringing=None), agent=None, on_screen=True)
+    return Call.objects.filter(Q(agent=user) | Q(pk__in=untaken.values("pk")))
+
+
+def visible_calls(user: User) -> QuerySet[Call]:
+    return Call.objects.all() if user.is_manager else calls_offered_to(user)
+
+
+def can_see_customer(user: User, customer: Customer) -> bool:
+    return (
+        user.is_manager
+        or visible_cases(user).filter(customer=customer).exists()
+        or visible_calls(user).filter(customer=customer).exists()
+    )

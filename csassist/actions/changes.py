@@ -1,0 +1,65 @@
+"""What every change to a case goes through: a lock, a check of access, a new deadline, and word to open pages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from csassist import access, live
+from csassist.actions import clock
+from csassist.errors import Refused
+from csassist.models import Case, Queue, Site, User
+
+
+@contextmanager
+def changing(case_id: int, *, by: User | None) -> Iterator[Case]:
+    """`by` is None when the desk itself acts."""
+    with transaction.atomic():
+        cases = access.visible_cases(by) if by else Case.objects.all()
+        case = cases.select_for_update(of=["self"]).filter(pk=case_id).first()
+        if case is None:
+            raise Refused(f"Case {case_id} has moved to another team's queue, or was deleted.")
+        if case.merged_into_id:
+            raise Refused(f"Case {case_id} was merged into case {case.merged_into_id}. Carry on there.")
+        old_queue_id = case.queue_id
+        yield case
+        if by and case.queue is None:
+            case.queue = Queue.triage()
+        if case.queue_id != old_queue_id and case.assignee_id and not can_follow(case):
+            case.assignee = None
+        clock.set_deadline(case, case.queue or Queue.triage(), Site.get().hours)
+        case.save()
+        announce(case, old_queue_id)
+
+
+def can_follow(case: Case) -> bool:
+    return access.possible_assignees(case.queue_id).filter(pk=case.assignee_id or 0).exists()
+
+
+def announce(case: Case, old_queue_id: int | None = None) -> None:
+    groups = [live.queue(queue_id) for queue_id in (case.queue_id, old_queue_id) if queue_id]
+    live.publish("cases", f"case-{case.pk}", to=groups)
+
+
+def set_status(case: Case, status: Case.Status, at: datetime | None = None) -> None:
+    at = at or timezone.now()
+    if status == Case.Status.SNOOZED:
+        clock.pause(case, at)
+    elif case.paused_at:
+        clock.resume(case, at, Site.get().hours)
+    case.status, case.snoozed_until = status, None
+    case.closed_at = None if case.is_active else at
+
+
+def give_to(case: Case, user: User | None) -> None:
+    case.assignee, case.assigned_at = user, timezone.now() if user else None
+
+
+def take(case: Case, by: User) -> None:
+    """Answering or closing needs the case, and claims it if it is free."""
+    if case.assignee is None:
+        give_to(case, by)
+    elif case.assignee != by:
+        raise Refused(f"{case.assignee} has case {case.pk}. To take it over, assign it to yourself.")

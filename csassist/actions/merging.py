@@ -1,0 +1,85 @@
+"""Making one case of two, and two of one."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from csassist import jobs
+from csassist.actions import clock
+from csassist.actions.changes import changing, set_status, take
+from csassist.actions.customers import customer_at
+from csassist.actions.messages import preview_of
+from csassist.errors import Refused
+from csassist.models import AuditEntry, Case, Message, Site, User
+
+
+@transaction.atomic
+def merge_cases(case_id: int, *, into_id: int, by: User) -> None:
+    if case_id == into_id:
+        raise Refused("A case cannot be merged into itself. Give the number of another case.")
+    Site.lock()
+    with changing(into_id, by=by) as into, changing(case_id, by=by) as case:
+        take(case, by)
+        if into.status == Case.Status.SPAM:
+            raise Refused(f"Case {into_id} is marked as spam. Reopen it first.")
+        absorb(case, into=into)
+        AuditEntry.record("case.merged", into, by=by, other=case.pk)
+        jobs.enqueue("scoring.score_cases")
+
+
+def absorb(case: Case, *, into: Case) -> None:
+    case.messages.update(case=into)
+    for draft in case.drafts.all():
+        kept, _ = into.drafts.get_or_create(author=draft.author, mode=draft.mode, defaults={"to": draft.to})
+        kept.text = "\n\n".join(filter(None, [kept.text, draft.text]))
+        kept.save()
+        draft.uploads.update(draft=kept)
+        draft.delete()
+    if case.status == Case.Status.OPEN:
+        if not into.is_active:
+            clock.stop(into)
+        set_status(into, Case.Status.OPEN)
+    elif case.is_active and not into.is_active:
+        set_status(into, Case.Status(case.status))
+        into.snoozed_until = case.snoozed_until
+    if case.is_active and case.unanswered_since:
+        clock.start(into, case.unanswered_since)
+    into.priority = max(into.priority, case.priority)
+    into.opened_at, into.updated_at = min(into.opened_at, case.opened_at), max(into.updated_at, case.updated_at)
+    into.scoring_asked_at = timezone.now()
+    Case.objects.filter(merged_into=case).update(merged_into=into)
+    case.merged_into, case.scoring_asked_at = into, None
+    set_status(case, Case.Status.CLOSED)
+
+
+@transaction.atomic
+def split_case(case_id: int, *, message_id: int, by: User) -> Case:
+    """Move an incoming message, and all that answers it, to a new case."""
+    Site.lock()
+    with changing(case_id, by=by) as case:
+        messages = list(case.messages.all())
+        first = next((message for message in messages[1:] if message.pk == message_id), None)
+        if first is None or first.direction != Message.Direction.IN or first.kind != Message.Kind.HUMAN:
+            raise Refused("Only a later message from a person can start a case of its own.")
+        moving = [m for m in messages[1:] if m == first or (first.message_id and first.message_id in m.parents)]
+        fresh = Case.objects.create(
+            subject=first.subject,
+            preview=preview_of(first),
+            customer=customer_at(first.sender_email, first.sender_name),
+            customer_email=first.sender_email,
+            mailbox=case.mailbox,
+            queue=case.queue,
+            follows=case,
+            opened_at=first.at,
+            updated_at=moving[-1].at,
+            scoring_asked_at=timezone.now(),
+        )
+        Message.objects.filter(pk__in=[message.pk for message in moving]).update(case=fresh, with_third_party=False)
+        last = next(message for message in reversed(messages) if message not in moving)
+        case.preview, case.updated_at = preview_of(last), last.at
+        if case.unanswered_since and case.unanswered_since >= first.at > last.at:
+            clock.stop(case)
+        AuditEntry.record("case.split", case, by=by, other=fresh.pk)
+    with changing(fresh.pk, by=None) as fresh:
+        clock.start(fresh, first.at)
+    jobs.enqueue("scoring.score_cases")
+    return fresh

@@ -1,0 +1,47 @@
+"""Storing a message, and moving messages between cases."""
+
+import hashlib
+
+from csassist.connectors.mail.records import Mail, Part
+from csassist.models import Case, Message, Original, ThreadLink
+
+
+def message_from(mail: Mail) -> Message:
+    return Message(
+        kind=mail.kind,
+        fingerprint=mail.fingerprint,
+        message_id=mail.message_id,
+        parents=list(mail.parents),
+        sender_name=mail.sender.name,
+        sender_email=mail.sender.email,
+        to=[address.email for address in mail.to if address.email],
+        cc=[address.email for address in mail.cc if address.email],
+        delivered_to=list(mail.delivered_to),
+        subject=mail.subject,
+        text=mail.text,
+        reply=mail.reply,
+        has_html=bool(mail.html),
+        attachments=[
+            {"name": part.name, "size": len(part.content), "digest": digest_of(part)} for part in mail.attachments
+        ],
+    )
+
+
+def digest_of(part: Part) -> str:
+    return hashlib.sha256(part.content).hexdigest()[:32]
+
+
+def store(message: Message, case: Case, raw: bytes) -> None:
+    message.case = case
+    message.save()
+    Original.objects.create(message=message, raw=raw)
+    ids = {message.message_id: True} | dict.fromkeys(message.parents, False)
+    ThreadLink.objects.bulk_create(
+        ThreadLink(key=ThreadLink.key_of(message_id), message=message, is_own=is_own)
+        for message_id, is_own in ids.items()
+        if message_id
+    )
+
+
+def preview_of(message: Message) -> str:
+    return " ".join(message.reply[:1000].split())[:200]

@@ -1,0 +1,78 @@
+"""Moving waiting cases when the rules, the mapping or the model change."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from csassist import jobs, live
+from csassist.actions import clock
+from csassist.business_hours import BusinessHours
+from csassist.models import Case, Queue, Site, Team
+from csassist.queries.routing import Placement, Router
+
+PLACEMENT_FIELDS = ["queue", "source", "label", "confidence", "rule", "queue_is_fixed", "priority", "due_at"]
+
+
+def waiting_cases() -> QuerySet[Case]:
+    return Case.objects.filter(status__in=Case.ACTIVE, assignee=None)
+
+
+def place(case: Case, placement: Placement, router: Router, hours: BusinessHours) -> None:
+    if placement.rule_id and placement.rule_id != case.rule_id:
+        case.priority = router.rules[placement.rule_id].priority
+    placement.apply_to(case)
+    clock.set_deadline(case, router.queues[placement.queue_id or router.triage.pk], hours)
+
+
+@transaction.atomic
+def reroute(cases: QuerySet[Case]) -> int:
+    """Put each case where it now belongs, and count those that changed queue."""
+    hours, router = Site.lock().hours, Router()
+    queue_ids, moved = set(), 0
+    for case, placement in router.place_all(cases.select_for_update(of=["self"]).order_by("pk")):
+        if placement != Placement.of(case):
+            queue_ids |= {case.queue_id or router.triage.pk, placement.queue_id}
+            moved += case.queue_id != placement.queue_id
+            place(case, placement, router, hours)
+            case.save(update_fields=PLACEMENT_FIELDS)
+    live.publish("cases", "moved", to=[live.queue(queue_id) for queue_id in queue_ids if queue_id])
+    return moved
+
+
+def reroute_waiting_cases() -> int:
+    return reroute(waiting_cases().exclude(queue=None))
+
+
+def rescore_waiting_cases() -> None:
+    """Have a new model version look at the cases that nobody has taken."""
+    waiting_cases().update(scoring_asked_at=timezone.now())
+    jobs.enqueue("scoring.score_cases")
+
+
+def release_cases(cases: QuerySet[Case]) -> int:
+    """Return cases to the queues where they belong now, which may not be where they were claimed."""
+    with transaction.atomic():
+        Site.lock()
+        found = dict(cases.filter(status__in=Case.ACTIVE).exclude(assignee=None).values_list("pk", "queue"))
+        Case.objects.filter(pk__in=found).update(assignee=None, assigned_at=None)
+        reroute(Case.objects.filter(pk__in=found))
+        live.publish("cases", "moved", to=[live.queue(queue_id) for queue_id in found.values() if queue_id])
+    return len(found)
+
+
+def release_unreachable_cases() -> None:
+    """After a change of teams or users, no case may be left with someone who cannot open it."""
+    serves = Team.objects.filter(members=OuterRef("assignee"), queues=OuterRef("queue"))
+    release_cases(Case.objects.filter(Q(assignee__is_active=False) | Q(~Exists(serves), assignee__role="agent")))
+
+
+def update_deadlines(queues: Iterable[Queue]) -> None:
+    hours = Site.get().hours
+    for queue in queues:
+        cases = list(queue.cases.filter(status__in=Case.ACTIVE).exclude(unanswered_since=None).select_for_update())
+        for case in cases:
+            clock.set_deadline(case, queue, hours)
+        Case.objects.bulk_update(cases, ["due_at"], batch_size=200)
+        live.publish("cases", to=[live.queue(queue.pk)])

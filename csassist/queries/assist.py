@@ -1,0 +1,59 @@
+"""What the assist panel shows beside a case or a call."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from csassist.models import Call, Case, Family, Label, Prediction, Question, Scenario
+
+SHOWN = 3
+
+Answer = TypeVar("Answer", bound=Model)
+
+
+@dataclass(frozen=True)
+class Guess(Generic[Answer]):
+    answer: Answer
+    confidence: float | None = None
+    """None where a person, not a model, put it on the list."""
+
+
+def _newest(about: Case | Call, family: Family) -> Prediction | None:
+    return about.predictions.filter(family=family).order_by("pk").last()
+
+
+def _guesses(prediction: Prediction | None, answers: QuerySet[Answer]) -> list[Guess[Answer]]:
+    ranking = dict(prediction.ranking) if prediction else {}
+    found = answers.in_bulk(ranking)
+    return [Guess(found[pk], confidence) for pk, confidence in ranking.items() if pk in found]
+
+
+def label_guesses(case: Case) -> list[Guess[Label]]:
+    return _guesses(_newest(case, Family.MAIL), Label.objects.all())
+
+
+def question_guesses(call: Call) -> list[Guess[Question]]:
+    return _guesses(_newest(call, Family.CALL_QUESTIONS), Question.objects.prefetch_related("scenarios"))
+
+
+def chosen_scenario(about: Case | Call) -> Scenario | None:
+    decision = about.decisions.filter(family=Family.SCENARIOS).select_related("scenario").order_by("pk").last()
+    return decision.scenario if decision else None
+
+
+def best_scenarios(about: Case | Call, chosen: Scenario | None) -> list[Guess[Scenario]]:
+    """The model's best, then those that a manager mapped to the case's label, then the model's others.
+
+    The agent's own choice is always among them, and does not change places under their hand.
+    """
+    prediction = _newest(about, Family.SCENARIOS)
+    guessed = _guesses(prediction, Scenario.objects.all()) if prediction and not prediction.abstained else []
+    label_id = about.label_id if isinstance(about, Case) else None
+    mapped = list(Scenario.objects.filter(labels=label_id)) if label_id else []
+    confidence = {guess.answer: guess.confidence for guess in guessed}
+    mapped.sort(key=lambda scenario: -(confidence.get(scenario) or 0))
+    best = list(dict.fromkeys([*list(confidence)[:1], *mapped, *confidence]))[:SHOWN]
+    if chosen and chosen not in best:
+        best = [chosen, *best[: SHOWN - 1]]
+    return [Guess(scenario, confidence.get(scenario)) for scenario in best]

@@ -1,0 +1,98 @@
+"""Where a case belongs: a person's word first, then the rules, then the model, and else triage."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Self
+
+from django.utils import timezone
+
+from csassist.models import Case, Family, Label, Message, Prediction, Queue, Rule
+
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class Placement:
+    queue_id: int | None
+    source: str
+    label_id: int | None = None
+    confidence: float | None = None
+    rule_id: int | None = None
+    queue_is_fixed: bool = False
+
+    @classmethod
+    def of(cls, case: Case) -> Self:
+        return cls(case.queue_id, case.source, case.label_id, case.confidence, case.rule_id, case.queue_is_fixed)
+
+    def apply_to(self, case: Case) -> None:
+        for name, value in asdict(self).items():
+            setattr(case, name, value)
+
+
+class Router:
+    """The rules and the mapping as they stand now."""
+
+    def __init__(self) -> None:
+        self.queues = Queue.objects.in_bulk()
+        self.triage = next(queue for queue in self.queues.values() if queue.is_triage)
+        self.rules = {rule.pk: rule for rule in Rule.objects.all()}
+        self._queue_of_label: dict[int | None, int | None] = dict(Label.objects.values_list("pk", "queue"))
+
+    def queue_for(self, label_id: int | None) -> int:
+        return self._queue_of_label.get(label_id) or self.triage.pk
+
+    def place(self, case: Case, first: Message | None, prediction: Prediction | None) -> Placement:
+        if case.source == Case.Source.PERSON:
+            queue_id = case.queue_id if case.queue_is_fixed else self.queue_for(case.label_id)
+            return Placement(queue_id, case.source, case.label_id, case.confidence, None, case.queue_is_fixed)
+        if rule := next((rule for rule in self.rules.values() if first and matches(rule, first)), None):
+            queue_id = rule.queue_id or self.queue_for(rule.label_id)
+            return Placement(queue_id, Case.Source.RULE, rule.label_id, None, rule.pk, bool(rule.queue_id))
+        if not (prediction and prediction.ranking):
+            return Placement(self.triage.pk, Case.Source.NO_MODEL)
+        label_id, confidence = prediction.ranking[0]
+        if prediction.abstained or label_id not in self._queue_of_label:
+            return Placement(self.triage.pk, Case.Source.UNSURE, None, confidence)
+        return Placement(self.queue_for(label_id), Case.Source.MODEL, label_id, confidence)
+
+    def place_all(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Placement]]:
+        remaining = iter(cases)
+        while batch := list(islice(remaining, BATCH)):
+            firsts = _first_messages(batch) if self.rules else {}
+            answers = Prediction.objects.filter(case__in=batch, family=Family.MAIL).order_by("pk")
+            newest = {prediction.case_id: prediction for prediction in answers}
+            yield from ((case, self.place(case, firsts.get(case.pk), newest.get(case.pk))) for case in batch)
+
+
+def _first_messages(cases: Sequence[Case]) -> dict[int, Message]:
+    incoming = Message.objects.filter(case__in=cases, direction=Message.Direction.IN, kind=Message.Kind.HUMAN)
+    return {message.case_id: message for message in incoming.defer("text").order_by("-at", "-pk")}
+
+
+def matches(rule: Rule, message: Message) -> bool:
+    day = timezone.localdate(message.at)
+    return (
+        (rule.starts_on or day) <= day <= (rule.ends_on or day)
+        and _names_any(rule.senders, [message.sender_email, message.via])
+        and _names_any(rule.recipients, [*message.to, *message.cc, *message.delivered_to])
+        and _says_any(rule.words, f"{message.subject}\n{message.reply}")
+    )
+
+
+def _names_any(condition: str, addresses: list[str]) -> bool:
+    """A domain stands for its subdomains too."""
+    wanted = [entry.lstrip("*@.") for entry in re.findall(r"[^\s,;]+", condition.lower())]
+    return not wanted or any(
+        address == entry or address.endswith((f"@{entry}", f".{entry}") if "@" not in entry else ())
+        for address in addresses
+        for entry in wanted
+    )
+
+
+def _says_any(condition: str, text: str) -> bool:
+    """Whole words only, except in Thai, Lao and the East Asian scripts, where spaces do not set words apart."""
+    phrases = [r"\s+".join(map(re.escape, line.split())) for line in condition.casefold().splitlines() if line.strip()]
+    letter = "[^\\W\u0e00-\u0eff\u3000-\ud7ff]"
+    return not phrases or bool(re.search(rf"(?<!{letter})(?:{'|'.join(phrases)})(?!{letter})", text.casefold()))
