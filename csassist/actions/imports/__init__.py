@@ -1,0 +1,48 @@
+"""Loading a company's files. Every file is checked before any is stored."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from csassist.actions.imports import calls, conversations, customers, events, examples, solutions
+from csassist.actions.imports.summary import Progress, Summary
+from csassist.connectors.tables import Spelling, Table
+
+
+class Importer(Protocol):
+    def read(self, path: Path, spelling: Spelling) -> Table:
+        """Check the whole file, and write nothing."""
+
+    def store(self, table: Table, summary: Summary) -> None: ...
+
+
+IMPORTERS: dict[str, Importer] = {
+    "examples": examples,
+    "solutions": solutions,
+    "conversations": conversations,
+    "customers": customers,
+    "events": events,
+    "calls": calls,
+}
+
+
+def _quiet(stage: str, done: float) -> None:
+    pass
+
+
+def import_files(kind: str, paths: Sequence[Path], spelling: Spelling, progress: Progress = _quiet) -> list[Summary]:
+    """Commits batch by batch. After an interruption, importing the files again completes them."""
+    importer, tables, summaries = IMPORTERS[kind], [], []
+    for path in paths:
+        progress(f"Checking {path.name}", 0)
+        tables.append(importer.read(path, spelling))
+    for path, table in zip(paths, tables, strict=True):
+        summary = Summary(path, kind, table.rows.height, partial(progress, f"Storing {path.name}"), [*table.notes])
+        importer.store(table, summary)
+        summaries.append(summary)
+    return summaries
+
+
+def import_file(kind: str, path: Path, spelling: Spelling, progress: Progress = _quiet) -> Summary:
+    return import_files(kind, [path], spelling, progress)[0]

@@ -1,0 +1,103 @@
+"""Frames into tables at the database's own pace, without keeping other writers waiting."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+from django.db import connection, models, transaction
+from django.db.backends.utils import CursorWrapper
+
+FIRST_BATCH_ROWS = 500
+BATCH_SECONDS = 0.1
+# A writer that SQLite has turned away tries again at least this often in its first quarter second.
+GAP_SECONDS = 0.05
+
+
+def batches(rows: pl.DataFrame, first_size: int = FIRST_BATCH_ROWS) -> Iterator[pl.DataFrame]:
+    """Slices that the caller writes in about BATCH_SECONDS each, with a gap between them on SQLite."""
+    start, size = 0, first_size
+    while start < rows.height:
+        if start and connection.vendor == "sqlite":
+            time.sleep(GAP_SECONDS)
+        began = time.monotonic()
+        yield rows.slice(start, size)
+        start += size
+        # A slow commit is no reason to write a few rows at a time.
+        size = max(int(size * min(BATCH_SECONDS / (time.monotonic() - began + 1e-6), 2)), first_size // 5)
+
+
+def write(
+    model: type[models.Model],
+    rows: pl.DataFrame,
+    *,
+    unique: str = "",
+    updates: Mapping[str, str] | None = None,
+    advance: Callable[[float], None] | None = None,
+) -> int:
+    """Insert the rows that are not stored yet, and return their number.
+
+    The frame's columns are the table's; the rest, and nulls that the table does not allow, get their defaults.
+    A row that is stored under the same `unique` column gets `updates`: SQL over `stored` and `excluded`, by column.
+    """
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    changes = ", ".join(f'"{column}" = {value}' for column, value in (updates or {}).items())
+    added = done = 0
+    for batch in batches(rows):
+        values = batch.with_columns(_values(field, batch) for field in fields).select(_columns(fields))
+        with transaction.atomic(), connection.cursor() as cursor:
+            inserted = _insert(cursor, model, fields, values, "DO NOTHING")
+            if changes and inserted < batch.height:
+                _insert(cursor, model, fields, values, f'("{unique}") DO UPDATE SET {changes}')
+        added, done = added + inserted, done + batch.height
+        if advance:
+            advance(done / rows.height)
+    return added
+
+
+def overwrite(*columns: str) -> dict[str, str]:
+    return {column: f'excluded."{column}"' for column in columns}
+
+
+def _columns(fields: list["models.Field[Any, Any]"]) -> list[str]:
+    return [field.attname for field in fields]
+
+
+def _values(field: "models.Field[Any, Any]", rows: pl.DataFrame) -> pl.Expr:
+    """The column as Django would send it."""
+    default = field.get_default()
+    if isinstance(field, models.JSONField):
+        default = json.dumps(default)
+    elif isinstance(default, models.Choices):
+        default = default.value
+    if field.attname not in rows.columns:
+        return pl.lit(default).alias(field.attname)
+    values = pl.col(field.attname)
+    if isinstance(field, models.DateTimeField):
+        # SQLite compares times as text. Django's connections to PostgreSQL are in UTC.
+        return values.dt.to_string("%Y-%m-%d %H:%M:%S%.6f").str.strip_suffix(".000000")
+    if isinstance(field, models.DateField):
+        return values.cast(pl.String)
+    return values if default is None else values.fill_null(pl.lit(default))
+
+
+def _insert(
+    cursor: CursorWrapper,
+    model: type[models.Model],
+    fields: list["models.Field[Any, Any]"],
+    values: pl.DataFrame,
+    on_conflict: str,
+) -> int:
+    names = [f'"{column}"' for column in values.columns]
+    insert = f'INSERT INTO "{model._meta.db_table}" AS stored ({", ".join(names)})'
+    if connection.vendor == "sqlite":
+        cursor.executemany(
+            f"{insert} VALUES ({', '.join(['%s'] * len(names))}) ON CONFLICT {on_conflict}", values.rows()
+        )
+    else:
+        # One parameter for the batch: COPY cannot skip rows that are stored.
+        casts = ", ".join(f"{name}::{field.db_type(connection)}" for name, field in zip(names, fields, strict=True))
+        source = f"json_to_recordset(%s) AS file({', '.join(f'{name} text' for name in names)})"
+        cursor.execute(f"{insert} SELECT {casts} FROM {source} ON CONFLICT {on_conflict}", [values.write_json()])
+    return cursor.rowcount

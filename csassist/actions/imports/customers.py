@@ -1,0 +1,87 @@
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+from django.conf import settings
+from django.db import transaction
+
+from csassist.actions.imports.bulk import batches, overwrite, write
+from csassist.actions.imports.identity import one_row_each
+from csassist.actions.imports.references import customer_ids, stored_customers
+from csassist.actions.imports.summary import Summary
+from csassist.connectors.phone import normal_number
+from csassist.connectors.tables import Column, Spelling, Table, read_table
+from csassist.models import Contact, Customer, Site
+
+COLUMNS = [
+    Column("customer_id", max_length=200),
+    Column("name", required=False, max_length=300),
+    Column("email", required=False, max_length=250),
+    Column("phone", required=False, max_length=100),
+    Column("churned_on", "date", required=False),
+]
+ADDRESS = re.compile(r"[^\s<>,;:\"]+@[^\s<>,;:\"]+")
+
+
+def read(path: Path, spelling: Spelling) -> Table:
+    return one_row_each(path, read_table(path, COLUMNS, spelling), "customer_id")
+
+
+def store(table: Table, summary: Summary) -> None:
+    schema = dict.fromkeys(["external_id", "kind", "value"], pl.String)
+    contacts = pl.DataFrame(list(_contacts(table.rows)), schema, orient="row").unique(maintain_order=True)
+    if taken := _take_over_strangers(contacts):
+        summary.notes.append(f"Matched to customers known only by address or number: {taken:,}.")
+    rows = table.rows.with_columns(external_id="customer_id", attributes=_attributes(table))
+    updates = overwrite("attributes", *table.present & {"churned_on"})
+    updates["name"] = "COALESCE(NULLIF(excluded.name, ''), stored.name)"
+    summary.added = write(Customer, rows, unique="external_id", updates=updates, advance=summary.advance)
+    write(Contact, contacts.with_columns(customer_id=customer_ids(contacts["external_id"], summary)))
+
+
+def _contacts(rows: pl.DataFrame) -> Iterator[tuple[str, str, str]]:
+    for external_id, emails, phones in rows.select("customer_id", "email", "phone").iter_rows():
+        for address in ADDRESS.findall(emails or ""):
+            yield external_id, Contact.Kind.EMAIL.value, address.lower()
+        for phone in re.split(r"[;,\n]", phones) if phones else []:
+            if number := normal_number(phone, settings.PHONE_REGION):
+                yield external_id, Contact.Kind.PHONE.value, number
+
+
+def _attributes(table: Table) -> pl.Series:
+    """The stored attributes, with the file's columns over them. An empty cell removes one."""
+    ids = table.rows["customer_id"]
+    stored = dict(stored_customers(ids, "attributes"))
+    cells = table.others.iter_rows(named=True)
+    merged = (stored.get(external_id, {}) | next(cells, {}) for external_id in ids)
+    return pl.Series([json.dumps({k: v for k, v in row.items() if v is not None}) for row in merged], dtype=pl.String)
+
+
+def _take_over_strangers(contacts: pl.DataFrame) -> int:
+    """Give ids to customers who are known only from their mail or calls. A household's shared contact tells nothing."""
+    known = Contact.objects.filter(customer__external_id=None).values_list("value", "customer_id")
+    strangers = pl.DataFrame(list(known), {"value": pl.String, "stranger": pl.Int64}, orient="row")
+    matches = contacts.filter(pl.col("value").is_unique()).join(strangers, "value").sort("kind", "external_id")
+    matches = matches.unique("stranger", keep="first", maintain_order=True).select("stranger", "external_id")
+    for batch in batches(matches, first_size=10):
+        with transaction.atomic():
+            Site.lock()
+            for stranger_id, external_id in batch.iter_rows():
+                _take_over(stranger_id, external_id)
+    return matches.height
+
+
+def _take_over(stranger_id: int, external_id: str) -> None:
+    strangers = Customer.objects.filter(pk=stranger_id, external_id=None)
+    customer = Customer.objects.filter(external_id=external_id).first()
+    if customer is None:
+        strangers.update(external_id=external_id)
+    elif stranger := strangers.first():  # Events or calls brought the id first, so the two become one.
+        stranger.contacts.filter(value__in=customer.contacts.values("value")).delete()
+        for relation in Customer._meta.related_objects:
+            field = relation.field.name
+            relation.field.model._default_manager.filter(**{field: stranger}).update(**{field: customer})
+        Customer.objects.filter(pk=customer.pk, name="").update(name=stranger.name)
+        stranger.delete()

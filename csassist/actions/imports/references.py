@@ -1,0 +1,68 @@
+"""Names in a file to the ids of stored rows. What is not stored yet is created."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+from django.contrib.auth.hashers import make_password
+from django.db import models
+
+from csassist.actions.imports.bulk import write
+from csassist.actions.imports.summary import Summary
+from csassist.models import Customer, Scenario, User
+
+LOOKUP_SIZE = 10_000
+
+
+def stored_customers(external_ids: pl.Series, field: str) -> Iterator[tuple[str, Any]]:
+    """The external id and `field` of those that are stored."""
+    for start in range(0, len(external_ids), LOOKUP_SIZE):
+        some = external_ids.slice(start, LOOKUP_SIZE).to_list()
+        yield from Customer.objects.filter(external_id__in=some).values_list("external_id", field)
+
+
+def customer_ids(external_ids: pl.Series, summary: Summary) -> pl.Series:
+    distinct = external_ids.drop_nulls().unique(maintain_order=True)
+    ids = dict(stored_customers(distinct, "pk"))
+    new = distinct.filter(~distinct.is_in(list(ids)))
+    summary.created["customers"] = write(Customer, new.to_frame("external_id"))
+    return _translate(external_ids, ids | dict(stored_customers(new, "pk")))
+
+
+def agent_ids(usernames: pl.Series, summary: Summary) -> pl.Series:
+    ids, summary.created["agents"] = _find_or_create(
+        User, "username", usernames, is_active=False, password=pl.lit(make_password(None))
+    )
+    return ids
+
+
+def scenario_ids(keys: pl.Series, summary: Summary) -> pl.Series:
+    ids, created = _find_or_create(Scenario, "key", keys, title=pl.col("key"))
+    summary.created["scenarios"] = created
+    if created:
+        summary.notes.append("The new scenarios have no solution yet: import solutions, or write them in the browser.")
+    return ids
+
+
+def named_ids(model: type[models.Model], names: pl.Series, summary: Summary) -> pl.Series:
+    ids, summary.created[str(model._meta.verbose_name_plural)] = _find_or_create(model, "name", names)
+    return ids
+
+
+def _find_or_create(model: type[models.Model], field: str, names: pl.Series, **defaults: Any) -> tuple[pl.Series, int]:
+    # Letter case is folded here, as SQLite knows it only for ASCII.
+    def stored() -> dict[str, int]:
+        return {name.lower(): pk for name, pk in model._default_manager.values_list(field, "pk")}
+
+    spellings, known = names.drop_nulls().unique(maintain_order=True).to_list(), stored()
+    new: dict[str, str] = {}
+    for name in spellings:
+        if name.lower() not in known:
+            new.setdefault(name.lower(), name)
+    created = write(model, pl.Series(field, list(new.values()), pl.String).to_frame().with_columns(**defaults))
+    known = stored()
+    return _translate(names, {name: known[name.lower()] for name in spellings}), created
+
+
+def _translate(names: pl.Series, ids: dict[str, int]) -> pl.Series:
+    return names.replace_strict(ids, default=None, return_dtype=pl.Int64)

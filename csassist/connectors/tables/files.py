@@ -1,0 +1,112 @@
+"""Files to rows of text."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from csassist.connectors.tables.spelling import Spelling
+from csassist.errors import Refused
+
+SEPARATORS = ",;\t|^~"
+NO_SEPARATOR = "\x1f"  # In a file of one column, a comma is part of the text.
+WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949, 950)] + ["gb18030"]
+
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a file as rows: a sheet of a workbook, or text split at one separator."""
+
+    records: Callable[[], Iterator[list[str]]]  # A blank line is an empty list.
+    sheet: str = ""
+    prefers_point: bool = True  # Where commas are decimal, spreadsheets separate cells by something else.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TextFile:
+    data: bytes
+    encoding: str
+    notes: tuple[str, ...] = ()
+
+    def lines(self) -> TextIO:
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Refused(f"{path}: {error.strerror}. Check the path and its permissions.") from error
+
+
+def text_file(path: Path, data: bytes, spelling: Spelling) -> TextFile:
+    encoding = (
+        spelling.encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES)["encoding"]
+    )
+    if not encoding:
+        raise Refused(f"{path} is not text. Save it as UTF-8, or name its encoding with --encoding.")
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise Refused(f"{path}, line {line}: this is not {encoding}. Name the encoding with --encoding.") from error
+    if spelling.encoding or data.isascii() or encoding.lower() in UNICODE:
+        return TextFile(data, encoding)
+    return TextFile(data, encoding, (f"Read as {encoding}. If letters look wrong, name another with --encoding.",))
+
+
+def grids(path: Path, spelling: Spelling) -> list[Grid]:
+    data = read_bytes(path)
+    if data.startswith(WORKBOOK_MARKS):
+        return [
+            Grid(partial(_sheet_records, sheet, spelling), sheet.name) for sheet in _sheets(path, data, spelling.sheet)
+        ]
+    file = text_file(path, data, spelling)
+    return [
+        Grid(partial(_text_records, file, separator), prefers_point=separator == ",", notes=file.notes)
+        for separator in NO_SEPARATOR + SEPARATORS
+    ]
+
+
+def _text_records(file: TextFile, separator: str) -> Iterator[list[str]]:
+    # Strict, or a quote that never closes would swallow the rows after it.
+    return csv.reader(file.lines(), delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _sheets(path: Path, data: bytes, wanted: str | None) -> list[CalamineSheet]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        if wanted and wanted not in book.sheet_names:
+            raise Refused(f"{path} has no sheet named {wanted}. Its sheets are: {', '.join(visible)}.")
+        return [book.get_sheet_by_name(name) for name in ([wanted] if wanted else visible)]
+    except CalamineError as error:
+        raise Refused(f"{path} cannot be opened as a workbook ({error}). Save it as xlsx or CSV.") from error
+
+
+def _sheet_records(sheet: CalamineSheet, spelling: Spelling) -> Iterator[list[str]]:
+    mark = "," if spelling.decimal == "comma" else "."
+    for values in sheet.to_python(skip_empty_area=False):
+        cells = [_cell_text(value, mark) for value in values]
+        yield cells if any(cells) else []
+
+
+def _cell_text(value: object, decimal_mark: str) -> str:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}".replace(".", decimal_mark)
+    return str(value).lower() if isinstance(value, bool) else str(value)
