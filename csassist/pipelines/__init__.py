@@ -1,0 +1,1 @@
+"""Between the database and the models: one life cycle, and a recipe for each family."""

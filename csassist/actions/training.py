@@ -1,0 +1,140 @@
+"""Trainings and model versions. A running training holds a lease, which shows that its process is alive."""
+
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from csassist import jobs, live
+from csassist.actions.routing import rescore_waiting_cases
+from csassist.errors import Refused
+from csassist.models import AuditEntry, Family, ModelVersion, Site, Training, User
+
+LEASE = timedelta(seconds=30)
+
+# The worker queues that answer with each family's model.
+SERVED_BY = {
+    Family.MAIL: ("scoring",),
+    Family.SCENARIOS: ("scoring", "interactive"),
+    Family.CALL_QUESTIONS: ("interactive",),
+}
+
+
+class LeaseLost(Refused):
+    def __init__(self) -> None:
+        super().__init__("The training stopped answering, perhaps because its worker was restarted. Train again.")
+
+
+@transaction.atomic
+def start_training(family: str, *, by: User | None) -> Training:
+    training = _add_training(family, by=by)
+    jobs.enqueue("training.train", training_id=training.pk)
+    return training
+
+
+@transaction.atomic
+def start_training_here(family: str) -> Training | None:
+    """A training for this process to run, or None while another process runs one.
+
+    It takes over one that is queued, since there may be no worker to wait for.
+    """
+    _fail_dead_trainings()
+    try:
+        training = Training.objects.filter(family=family, state__in=Training.UNFINISHED).first()
+        return claim_training((training or _add_training(family, by=None)).pk)
+    except Refused:
+        return None
+
+
+@transaction.atomic
+def claim_training(training_id: int) -> Training | None:
+    """Of all who ask for a queued training, one gets it."""
+    queued = Training.objects.filter(pk=training_id, state=Training.State.QUEUED)
+    if not queued.update(state=Training.State.RUNNING, lease_until=timezone.now() + LEASE):
+        return None
+    _announce()
+    return Training.objects.get(pk=training_id)
+
+
+def report_progress(training_id: int, stage: str, done: float) -> None:
+    """This also renews the lease."""
+    if not _running(training_id).update(stage=stage, done=done, lease_until=timezone.now() + LEASE):
+        raise LeaseLost
+    _announce()
+
+
+@transaction.atomic
+def add_version(training_id: int, version: ModelVersion, *, serve: bool) -> ModelVersion:
+    training = _running(training_id).select_for_update().first()
+    if training is None:
+        raise LeaseLost
+    versions = ModelVersion.objects.filter(family=version.family)
+    version.number = versions.aggregate(last=Max("number", default=0))["last"] + 1
+    version.save()
+    _running(training_id).update(version=version)
+    AuditEntry.record("model.trained", version, by=training.by)
+    _announce()
+    return put_in_service(version.pk, by=training.by) if serve else version
+
+
+def end_training(training_id: int, *, error: str = "") -> None:
+    outcome = {"state": Training.State.FAILED, "error": error} if error else {"state": Training.State.DONE, "done": 1}
+    if _running(training_id).update(**outcome, lease_until=None):
+        _announce()
+
+
+@transaction.atomic
+def put_in_service(version_id: int, *, by: User | None) -> ModelVersion:
+    """Any version will do, so this is also how to roll back."""
+    Site.lock()
+    version = ModelVersion.objects.get(pk=version_id)
+    if version.in_service:
+        return version
+    ModelVersion.objects.filter(family=version.family, in_service=True).update(in_service=False)
+    version.in_service, version.served_at = True, timezone.now()
+    version.save(update_fields=["in_service", "served_at"])
+    AuditEntry.record("model.put_in_service", version, by=by)
+    worker_queues = SERVED_BY[Family(version.family)]
+    for worker_queue in worker_queues:
+        jobs.enqueue(f"{worker_queue}.warm_up")
+    if "scoring" in worker_queues:
+        rescore_waiting_cases()
+    _announce()
+    return version
+
+
+def recover_trainings() -> None:
+    """Make up for jobs that the broker lost and for workers that died."""
+    _fail_dead_trainings()
+    for training in Training.objects.filter(state=Training.State.QUEUED):
+        jobs.enqueue("training.train", training_id=training.pk)
+
+
+def _add_training(family: str, *, by: User | None) -> Training:
+    if family not in Family.values:
+        raise Refused(f"There is no model called {family}. Choose one of {', '.join(Family.values)}.")
+    _fail_dead_trainings()
+    try:
+        with transaction.atomic():
+            training = Training.objects.create(family=family, by=by)
+    except IntegrityError:
+        raise Refused(f"A training of the {family} model is under way. Wait for it to finish.") from None
+    AuditEntry.record("training.started", training, by=by)
+    _announce()
+    return training
+
+
+def _fail_dead_trainings() -> None:
+    """They are not queued again: one that ran out of memory would kill its worker each time."""
+    dead = Training.objects.filter(state=Training.State.RUNNING, lease_until__lt=timezone.now())
+    if dead.update(state=Training.State.FAILED, error=str(LeaseLost()), lease_until=None):
+        _announce()
+
+
+def _running(training_id: int) -> QuerySet[Training]:
+    return Training.objects.filter(pk=training_id, state=Training.State.RUNNING)
+
+
+def _announce() -> None:
+    live.publish("models", to=[live.MANAGERS])

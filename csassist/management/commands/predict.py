@@ -1,0 +1,27 @@
+import csv
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from csassist.management.base import SiteCommand
+from csassist.management.spelling import add_spelling_arguments, spelling_from
+from csassist.models import Family
+from csassist.pipelines.serving import serve
+
+
+class Command(SiteCommand):
+    help = "Print a model's answers as CSV, one row for each row of a file. Nothing is stored."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("model", choices=Family.values)
+        parser.add_argument(
+            "file",
+            type=Path,
+            help="mail: text, or subject and body; scenarios: text; call-questions: customer_id and started_at",
+        )
+        add_spelling_arguments(parser)
+
+    def handle(self, *, model: str, file: Path, **options: Any) -> None:
+        served = serve(model)
+        asks = served.recipe.read(file, spelling_from(options), with_truth=False)
+        csv.writer(self.stdout, lineterminator="\n").writerows(served.recipe.tabulate(served.predict(asks)))

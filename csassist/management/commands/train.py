@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from tqdm import tqdm
+
+from csassist.errors import Refused
+from csassist.management.base import SiteCommand
+from csassist.models import Family, ModelVersion
+from csassist.pipelines.training import train_here
+
+
+class Command(SiteCommand):
+    help = "Learn from what is stored, and put the new version in service unless it is clearly worse."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("model", choices=Family.values)
+        parser.add_argument("--quick", action="store_true", help="for mail and scenarios: stop at the quick model")
+
+    def handle(self, *, model: str, quick: bool, **options: Any) -> None:
+        if quick and model not in (Family.MAIL, Family.SCENARIOS):
+            raise Refused(f"Only mail and scenarios have a quick model. Train {model} without --quick.")
+        with tqdm(
+            total=1, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}", leave=False, disable=None
+        ) as bar:
+
+            def show(stage: str, done: float) -> None:
+                if not bar.disable:
+                    bar.n = done
+                    bar.set_description_str(stage)
+                elif stage not in stages:  # A log file gets a line a stage instead of a bar.
+                    stages.add(stage)
+                    self.say(stage)
+
+            stages: set[str] = set()
+            versions = train_here(model, quick=quick, progress=show)
+        for version in versions:
+            self.say(_summary(version))
+
+
+def _summary(version: ModelVersion) -> str:
+    lines = [f"Trained {version} on {version.rows:,} rows. {version.verdict}"]
+    if figures := [f"{name} {value:.3f}" for name, value in version.figures.items() if isinstance(value, float)]:
+        lines.append(f"On held-back rows: {', '.join(figures)}.")
+    return "\n".join(lines)

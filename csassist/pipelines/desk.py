@@ -1,0 +1,87 @@
+"""Scoring for the live desk, which carries on without a model that is missing or broken."""
+
+import logging
+from collections.abc import Collection, Mapping
+
+import polars as pl
+from django.db import Error
+from django.utils import timezone
+
+from csassist.actions.predictions import record_call_prediction, record_case_predictions
+from csassist.actions.scoring import claim_cases_to_score
+from csassist.actions.training import SERVED_BY
+from csassist.errors import Refused
+from csassist.models import Call, Case, Family, Prediction
+from csassist.pipelines.serving import serve
+from csassist.queries.datasets.texts import said_in, story
+
+logger = logging.getLogger(__name__)
+
+# New mail waits for at most one batch of a backlog.
+CASES_AT_ONCE = 32
+
+
+def score_waiting_cases() -> int:
+    """Answer every case that is owed an answer, and say how many there were."""
+    count = 0
+    while cases := claim_cases_to_score(CASES_AT_ONCE):
+        record_case_predictions(_score(cases))
+        count += len(cases)
+    return count
+
+
+def predict_call(call_id: int) -> None:
+    if call := Call.objects.filter(pk=call_id).first():
+        asks = pl.DataFrame({"customer": [call.customer_id], "started_at": [call.started_at]})
+        for prediction in _predict(Family.CALL_QUESTIONS, asks):
+            record_call_prediction(call, prediction)
+
+
+def suggest_for_call(call_id: int) -> None:
+    if call := Call.objects.filter(pk=call_id).first():
+        for prediction in _predict(Family.SCENARIOS, pl.DataFrame({"text": [call.notes]})):
+            record_call_prediction(call, prediction)
+
+
+def warm_up(worker_queues: Collection[str]) -> None:
+    """Load the models that these worker queues use, and ask each once, as its first answer is its slowest."""
+    asks = pl.DataFrame({"text": ["Hello"], "customer": [None], "started_at": [timezone.now()]})
+    for family, served_by in SERVED_BY.items():
+        if any(worker_queue in worker_queues for worker_queue in served_by):
+            _predict(family, asks)
+
+
+def _score(cases: list[Case]) -> list[tuple[Case, list[Prediction]]]:
+    said = said_in([case.pk for case in cases])
+    openings = {case_id: messages[0].text for case_id, messages in said.items()}
+    stories = {case.pk: story(said[case.pk]) for case in cases if case.is_active and case.pk in said}
+    by_family = [_predict_texts(Family.MAIL, openings), _predict_texts(Family.SCENARIOS, stories)]
+    return [(case, [found[case.pk] for found in by_family if case.pk in found]) for case in cases]
+
+
+def _predict_texts(family: Family, texts: Mapping[int, str]) -> dict[int, Prediction]:
+    predictions = _predict(family, pl.DataFrame({"text": list(texts.values())})) if texts else []
+    return dict(zip(texts, predictions, strict=False))
+
+
+def _predict(family: Family, asks: pl.DataFrame) -> list[Prediction]:
+    """An unsaved prediction for each row, or none at all when no model can answer."""
+    try:
+        served = serve(family)
+        answers = served.predict(asks)
+    except Refused:
+        return []
+    except Error:  # The database's trouble passes, and the work is asked for again.
+        raise
+    except Exception:
+        logger.exception("The %s model could not answer", family)
+        return []
+    return [
+        Prediction(
+            family=family,
+            version=served.version,
+            ranking=[[int(key), chance] for key, chance in zip(answer.labels, answer.confidences, strict=True)],
+            abstained=answer.abstained,
+        )
+        for answer in answers
+    ]

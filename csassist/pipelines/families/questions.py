@@ -1,0 +1,46 @@
+"""The `call-questions` family. It is asked with `customer` (null if unknown) and `started_at`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from csassist.connectors.tables import Column, Table
+from csassist.ml.questions import CENTRE_EVENTS, CUSTOMER_EVENTS, QuestionModel
+from csassist.ml.ranking import Ranking
+from csassist.ml.training import Progress
+from csassist.models import Question
+from csassist.pipelines.families.classifier import Classifier
+from csassist.pipelines.families.recipe import TRUTH, Lesson
+from csassist.queries.datasets import journeys
+
+
+class CallQuestions(Classifier[QuestionModel]):
+    choices = Question
+    columns = [Column("customer_id", may_be_empty=True, max_length=200), Column("started_at", kind="time")]
+    answer_column = "question"
+
+    def learn(self, progress: Progress) -> Iterator[Lesson[QuestionModel, Ranking]]:
+        calls = journeys.all_wrap_ups()
+        started_at = pl.col("time").cast(pl.Datetime("us", "UTC")).alias("started_at")
+        rows = calls.select("customer", started_at, pl.col("question").alias(TRUTH))
+        yield Lesson(rows, QuestionModel.fit(calls, journeys.all_events(), progress=progress))
+
+    def load(self, folder: Path) -> QuestionModel:
+        return QuestionModel.load(folder)
+
+    def rank(self, model: QuestionModel, asks: pl.DataFrame) -> list[Ranking]:
+        if asks.is_empty():
+            return []
+        customers = asks["customer"].drop_nulls().unique().to_list()
+        start, end = asks.select(start=pl.min("started_at"), end=pl.max("started_at")).row(0)
+        return model.predict(
+            asks.select(pl.col("customer").cast(pl.Int64), time=pl.col("started_at").dt.epoch("us")),
+            journeys.events_around(customers, start, end, of_each=CUSTOMER_EVENTS, of_anyone=CENTRE_EVENTS),
+            journeys.wrap_ups_around(customers, start, end, of_each=CUSTOMER_EVENTS, questions=model.questions),
+        )
+
+    def asks_in(self, path: Path, table: Table) -> pl.DataFrame:
+        given = table.rows["customer_id"]
+        known = journeys.customer_ids(given.drop_nulls().unique())
+        return table.rows.select(pl.Series("customer", [known.get(id_) for id_ in given], pl.Int64), "started_at")

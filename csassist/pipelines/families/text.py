@@ -1,0 +1,100 @@
+"""The two families on the text model. They are asked with `text`."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import ClassVar
+
+import polars as pl
+from django.conf import settings
+
+from csassist.connectors.tables import Column, Table
+from csassist.errors import Refused
+from csassist.ml.ranking import Ranking
+from csassist.ml.text import TextExample, TextModel, conversation_examples
+from csassist.ml.training import Progress
+from csassist.models import Label, Scenario
+from csassist.pipelines.families.classifier import Classifier
+from csassist.pipelines.families.recipe import TRUTH, Lesson
+from csassist.queries.datasets import texts
+
+
+class TextClassifier(Classifier[TextModel]):
+    precision: ClassVar[float]
+
+    @abstractmethod
+    def examples(self) -> Iterator[TextExample]: ...
+
+    @abstractmethod
+    def descriptions(self) -> dict[int, str]: ...
+
+    def learn(self, progress: Progress) -> Iterator[Lesson[TextModel, Ranking]]:
+        examples = list(self.examples())
+        rows = pl.DataFrame(
+            {"text": [example.text for example in examples], TRUTH: [example.label for example in examples]},
+            {"text": pl.String, TRUTH: pl.String},
+        )
+        trained = TextModel.fit(
+            examples,
+            descriptions={str(pk): text for pk, text in self.descriptions().items()},
+            encoder=settings.ENCODER,
+            precision=self.precision,
+            progress=progress,
+        )
+        yield Lesson(rows, trained)
+
+    def load(self, folder: Path) -> TextModel:
+        return TextModel.load(folder, encoder=settings.ENCODER)
+
+    def rank(self, model: TextModel, asks: pl.DataFrame) -> list[Ranking]:
+        return model.predict(asks["text"].to_list())
+
+
+class Mail(TextClassifier):
+    choices = Label
+    columns = [Column(name, required=False) for name in ("text", "subject", "body")]
+    answer_column = "label"
+    precision = 0.95
+
+    def examples(self) -> Iterator[TextExample]:
+        return map(_example, texts.labelled_mail())
+
+    def descriptions(self) -> dict[int, str]:
+        return texts.label_descriptions()
+
+    def asks_in(self, path: Path, table: Table) -> pl.DataFrame:
+        if not table.present & {"text", "subject", "body"}:
+            raise Refused(f"{path} has no column text, nor subject and body. Name yours with --map YOURS=text.")
+        cells = table.rows.select("text", "subject", "body").fill_null("").iter_rows()
+        joined = [texts.mail_text(subject, text or body) for text, subject, body in cells]
+        return pl.DataFrame({"text": joined}, {"text": pl.String})
+
+
+class Scenarios(TextClassifier):
+    choices = Scenario
+    name_field = "key"
+    columns = [Column("text", may_be_empty=True)]
+    answer_column = "scenario"
+    # An agent picks from three suggestions, so a wrong first one costs less than a misrouted mail.
+    precision = 0.85
+
+    def examples(self) -> Iterator[TextExample]:
+        for chat in texts.conversations():
+            turns = [(turn["speaker"], turn["text"]) for turn in chat.turns]
+            yield from conversation_examples(turns, str(chat.scenario_id), str(chat.pk), _seconds(chat.started_at))
+        yield from map(_example, texts.decided_scenarios())
+
+    def descriptions(self) -> dict[int, str]:
+        return texts.scenario_descriptions()
+
+    def asks_in(self, path: Path, table: Table) -> pl.DataFrame:
+        return table.rows.select(pl.col("text").fill_null(""))
+
+
+def _example(row: texts.Labelled) -> TextExample:
+    return TextExample(row.text, str(row.label_id), time=_seconds(row.at))
+
+
+def _seconds(time: datetime | None) -> float | None:
+    return time.timestamp() if time else None

@@ -1,0 +1,58 @@
+"""Keeping a training's lease alive, and its progress on the managers' pages, while the fit has the main thread."""
+
+import logging
+import threading
+import time
+from typing import Self
+
+from django.db import Error, connection
+
+from csassist.actions.training import LEASE, LeaseLost, report_progress
+from csassist.ml.training import Progress
+
+logger = logging.getLogger(__name__)
+
+REPORT_SECONDS = 1.0
+RENEW_SECONDS = LEASE.total_seconds() / 6
+
+
+class Lease:
+    def __init__(self, training_id: int, watcher: Progress) -> None:
+        self._training_id = training_id
+        self._watcher = watcher
+        self._latest = ("Starting", 0.0)
+        self._is_lost = False
+        self._ending = threading.Event()
+        self._keeper = threading.Thread(target=self._keep, name="lease", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._keeper.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._ending.set()
+        self._keeper.join()
+
+    def progress(self, stage: str, done: float) -> None:
+        """Cheap enough to call at every step. It stops a training that has been given up for dead."""
+        if self._is_lost:
+            raise LeaseLost
+        self._latest = stage, done
+        self._watcher(stage, done)
+
+    def _keep(self) -> None:
+        reported, reported_at = None, time.monotonic()
+        while not self._is_lost and not self._ending.wait(REPORT_SECONDS):
+            if self._latest != reported or time.monotonic() - reported_at > RENEW_SECONDS:
+                reported, reported_at = self._latest, time.monotonic()
+                self._report(*reported)
+        connection.close()
+
+    def _report(self, stage: str, done: float) -> None:
+        try:
+            report_progress(self._training_id, stage, done)
+        except LeaseLost:
+            self._is_lost = True
+        except Error as error:  # The lease outlasts a short outage.
+            logger.warning("Could not renew the lease of training %s: %s", self._training_id, error)
+            connection.close()

@@ -1,0 +1,1 @@
+"""What models learn from and look at: imports and people's decisions, never a model's own output."""
