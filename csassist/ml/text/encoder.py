@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 
@@ -103,22 +105,30 @@ def _fetch(name: str) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
-    def read(*, local_files_only: bool) -> tuple[Any, Any]:
-        options = {"local_files_only": local_files_only, "trust_remote_code": False}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        # Given no tokenizer files, transformers makes up one that reads every word as unknown.
-        if len(tokenizer) <= len(tokenizer.all_special_tokens):
-            raise FileNotFoundError(f"{name} has no tokenizer")
-        return tokenizer, transformers.AutoModel.from_pretrained(name, use_safetensors=True, **options)
-
     try:
-        try:
-            return read(local_files_only=True)
-        except (OSError, ValueError):
-            return read(local_files_only=False)
+        if folder := _local_folder(name):
+            with suppress(OSError, ValueError):  # An interrupted download leaves a folder that lacks files.
+                return _read(folder)
+        return _read(name)
     # The hub client, its HTTP library and the file readers share no narrower base class.
     except Exception as error:
         raise Refused(
             f"The text encoder {name} could not be downloaded or read. Copy its files from Hugging Face to a folder "
             "on this machine, set the environment variable CSASSIST_ENCODER to that folder, and try again."
         ) from error
+
+
+def _local_folder(name: str) -> str | None:
+    """Given a hub name, transformers calls the hub even for files that it has. Given a folder, it never does."""
+    if Path(name).is_dir():
+        return name
+    config = try_to_load_from_cache(name, "config.json")
+    return str(Path(config).parent) if isinstance(config, str) else None
+
+
+def _read(source: str) -> tuple[Any, Any]:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    # Given no tokenizer files, transformers makes up one that reads every word as unknown.
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise FileNotFoundError(f"{source} has no tokenizer")
+    return tokenizer, transformers.AutoModel.from_pretrained(source, use_safetensors=True, trust_remote_code=False)
