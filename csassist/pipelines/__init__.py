@@ -1,1 +1,7 @@
 """Between the database and the models: one life cycle, and a recipe for each family."""
+
+import os
+
+# By default torch's threads spin while they wait for each other, which slows small networks many times over when the
+# web and other workers share the cores. This must be set before torch is imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -43,7 +43,7 @@ def wrap_ups_around(
     customers: Sequence[int], start: datetime, end: datetime, *, of_each: int, questions: Sequence[str]
 ) -> pl.DataFrame:
     """The same for calls, counting only those with one of these questions."""
-    calls = Call.objects.filter(question__in=questions)
+    calls = Call.objects.filter(question__in=[int(key) for key in questions])
     before = calls.filter(started_at__lt=start)
     between = calls.filter(started_at__gte=start, started_at__lt=end)
     return _wrap_ups([between, *_last_of_each(customers, before, "started_at", of_each)])
