@@ -12,6 +12,7 @@ from csassist.connectors.tables.faults import Faults
 from csassist.connectors.tables.files import read_bytes, text_file
 from csassist.connectors.tables.header import column_name
 from csassist.connectors.tables.values import typed_table
+from csassist.errors import Refused
 
 COLUMNS = [
     Column("id", max_length=200),
@@ -36,6 +37,8 @@ def read_conversations(path: Path, spelling: Spelling) -> Table:
             faults.add(row, "this is not JSON. Write each conversation as one object on one line.")
         except ValueError as fault:
             faults.add(row, str(fault))
+    if not file.lines().read().strip():
+        raise Refused(f"{path} is empty. Write each conversation as one object on one line.")
     names = [column.name for column in COLUMNS if column.required or any(column.name in r for r in records.values())]
     cells = pl.DataFrame(list(records.values()), dict.fromkeys(names, pl.String))
     table = typed_table(cells, pl.Series(list(records), dtype=pl.Int64), COLUMNS, spelling, faults)

@@ -8,6 +8,7 @@ from typing import Protocol
 from csassist.actions.imports import calls, conversations, customers, events, examples, solutions
 from csassist.actions.imports.summary import Progress, Summary
 from csassist.connectors.tables import Spelling, Table
+from csassist.models import AuditEntry, Site
 
 
 class Importer(Protocol):
@@ -40,6 +41,7 @@ def import_files(kind: str, paths: Sequence[Path], spelling: Spelling, progress:
     for path, table in zip(paths, tables, strict=True):
         summary = Summary(path, kind, table.rows.height, partial(progress, f"Storing {path.name}"), [*table.notes])
         importer.store(table, summary)
+        AuditEntry.record("file.imported", Site.get(), by=None, kind=kind, file=path.name, added=summary.added)
         summaries.append(summary)
     return summaries
 

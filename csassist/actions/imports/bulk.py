@@ -10,6 +10,7 @@ from django.db import connection, models, transaction
 from django.db.backends.utils import CursorWrapper
 
 FIRST_BATCH_ROWS = 500
+MAX_BATCH_ROWS = 5000  # Stored rows pass quickly, and must not swell the batch that meets new ones.
 BATCH_SECONDS = 0.1
 # A writer that SQLite has turned away tries again at least this often in its first quarter second.
 GAP_SECONDS = 0.05
@@ -24,8 +25,9 @@ def batches(rows: pl.DataFrame, first_size: int = FIRST_BATCH_ROWS) -> Iterator[
         began = time.monotonic()
         yield rows.slice(start, size)
         start += size
+        fitting = int(size * BATCH_SECONDS / (time.monotonic() - began + 1e-6))
         # A slow commit is no reason to write a few rows at a time.
-        size = max(int(size * min(BATCH_SECONDS / (time.monotonic() - began + 1e-6), 2)), first_size // 5)
+        size = max(min(fitting, 2 * size, MAX_BATCH_ROWS), first_size // 5)
 
 
 def write(
@@ -45,7 +47,7 @@ def write(
     changes = ", ".join(f'"{column}" = {value}' for column, value in (updates or {}).items())
     added = done = 0
     for batch in batches(rows):
-        values = batch.with_columns(_values(field, batch) for field in fields).select(_columns(fields))
+        values = batch.select(_values(field, batch) for field in fields)
         with transaction.atomic(), connection.cursor() as cursor:
             inserted = _insert(cursor, model, fields, values, "DO NOTHING")
             if changes and inserted < batch.height:
@@ -60,11 +62,7 @@ def overwrite(*columns: str) -> dict[str, str]:
     return {column: f'excluded."{column}"' for column in columns}
 
 
-def _columns(fields: list["models.Field[Any, Any]"]) -> list[str]:
-    return [field.attname for field in fields]
-
-
-def _values(field: "models.Field[Any, Any]", rows: pl.DataFrame) -> pl.Expr:
+def _values(field: models.Field[Any, Any], rows: pl.DataFrame) -> pl.Expr:
     """The column as Django would send it."""
     default = field.get_default()
     if isinstance(field, models.JSONField):
@@ -85,7 +83,7 @@ def _values(field: "models.Field[Any, Any]", rows: pl.DataFrame) -> pl.Expr:
 def _insert(
     cursor: CursorWrapper,
     model: type[models.Model],
-    fields: list["models.Field[Any, Any]"],
+    fields: list[models.Field[Any, Any]],
     values: pl.DataFrame,
     on_conflict: str,
 ) -> int:

@@ -18,7 +18,7 @@ from csassist.models import Contact, Customer, Site
 COLUMNS = [
     Column("customer_id", max_length=200),
     Column("name", required=False, max_length=300),
-    Column("email", required=False, max_length=250),
+    Column("email", required=False, max_length=254),
     Column("phone", required=False, max_length=100),
     Column("churned_on", "date", required=False),
 ]
@@ -32,6 +32,10 @@ def read(path: Path, spelling: Spelling) -> Table:
 def store(table: Table, summary: Summary) -> None:
     schema = dict.fromkeys(["external_id", "kind", "value"], pl.String)
     contacts = pl.DataFrame(list(_contacts(table.rows)), schema, orient="row").unique(maintain_order=True)
+    for kind in Contact.Kind.values:
+        readable = contacts.filter(kind=kind)["external_id"]
+        if len(unread := table.rows.drop_nulls(kind).filter(~pl.col("customer_id").is_in(readable.implode()))):
+            summary.notes.append(f"Left out, as no {kind} could be read: {len(unread):,}, from row {unread['row'][0]}.")
     if taken := _take_over_strangers(contacts):
         summary.notes.append(f"Matched to customers known only by address or number: {taken:,}.")
     rows = table.rows.with_columns(external_id="customer_id", attributes=_attributes(table))

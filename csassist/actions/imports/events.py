@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -17,24 +18,29 @@ def read(path: Path, spelling: Spelling) -> Table:
 
 
 def store(table: Table, summary: Summary) -> None:
-    rows = table.rows.with_columns(attributes=_json_objects(table.others))
-    rows = rows.with_columns(key=_keys(rows), customer_id=customer_ids(rows["customer_id"], summary))
+    rows = table.rows.with_columns(
+        key=_keys(table),
+        customer_id=customer_ids(table.rows["customer_id"], summary),
+        attributes="{" + _joined(table, _json_pair, ",") + "}",
+    )
     summary.added = write(Event, rows.sort("time", maintain_order=True), advance=summary.advance)
 
 
-def _json_objects(cells: pl.DataFrame) -> pl.Series | pl.Expr:
-    """Each row as an object with its names in order, and without its empty cells."""
-    if not cells.width:
-        return pl.lit("{}")
-    pairs = [
-        pl.when(pl.col(name).is_not_null()).then(pl.struct(name).struct.json_encode().str.strip_chars("{}"))
-        for name in sorted(cells.columns)
-    ]
-    return cells.select(pl.lit("{") + pl.concat_str(pairs, separator=",", ignore_nulls=True) + "}").to_series()
-
-
-def _keys(rows: pl.DataFrame) -> pl.Series:
+def _keys(table: Table) -> pl.Series:
     """Keys start with the day, so that events in order of time go to few pages of the keys' index."""
-    days = rows["time"].dt.to_string("%Y%m%d")
-    digests = content_keys(rows["customer_id"], rows["time"].dt.epoch("us"), rows["event_type"], rows["attributes"])
-    return days + digests.str.slice(8)
+    times = table.rows["time"]
+    attributes = _joined(table, lambda name: f"{name}=" + pl.col(name), "\0")
+    digests = content_keys(table.rows["customer_id"], times.dt.epoch("us"), table.rows["event_type"], attributes)
+    return times.dt.to_string("%Y%m%d") + digests.str.slice(8)
+
+
+def _json_pair(name: str) -> pl.Expr:
+    return pl.struct(name).struct.json_encode().str.strip_chars("{}")
+
+
+def _joined(table: Table, spell: Callable[[str], pl.Expr], separator: str) -> pl.Series:
+    """Each row's attributes in order of name, without its empty cells."""
+    pairs = [pl.when(pl.col(name).is_not_null()).then(spell(name)) for name in sorted(table.others.columns)]
+    if not pairs:
+        return pl.repeat("", table.rows.height, eager=True)
+    return table.others.select(attributes=pl.concat_str(pairs, separator=separator, ignore_nulls=True)).to_series()

@@ -11,6 +11,7 @@ from csassist.connectors.tables import Column, Spelling, Table, read_table
 from csassist.connectors.tables.faults import Faults
 from csassist.errors import Refused
 from csassist.models import Example, Label
+from csassist.queries.datasets.texts import mail_text
 
 COLUMNS = [
     Column("label", max_length=200),
@@ -22,10 +23,11 @@ COLUMNS = [
 
 def read(path: Path, spelling: Spelling) -> Table:
     table, faults = read_table(path, COLUMNS, spelling), Faults(path)
-    if table.present == {"label"}:
+    if not table.present & {"text", "body"}:
         raise Refused(f"{path} has no column text, nor subject and body. Add it, or name yours with --map YOURS=text.")
-    body = pl.coalesce("text", "body")
-    rows = table.rows.with_columns(text=pl.concat_str("subject", body, separator="\n", ignore_nulls=True))
+    cells = table.rows.select("text", "subject", "body").fill_null("").iter_rows()
+    texts = [text or mail_text(subject, body) for text, subject, body in cells]
+    rows = table.rows.with_columns(text=pl.Series(texts, dtype=pl.String))
     faults.add_each(rows.filter(pl.col("text") == ""), lambda row: "the text is empty. Fill it in, or remove the row.")
     faults.refuse_if_any()
     return replace(table, rows=rows)

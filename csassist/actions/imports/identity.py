@@ -10,6 +10,11 @@ from csassist.connectors.tables import Table
 from csassist.connectors.tables.faults import Faults, quoted
 
 
+def folded(name: str) -> str:
+    """Equal for all names that either database takes for one. SQLite itself folds only ASCII."""
+    return name.replace("İ", "i").casefold()
+
+
 def content_keys(*parts: pl.Series) -> pl.Series:
     """32 hex digits for each row, from its content and from how many like it came before."""
     content = pl.DataFrame(parts).select(content=pl.concat_str(pl.all().cast(pl.String), separator="\0"))
@@ -23,7 +28,7 @@ def _digest(text: str) -> str:
 
 def one_row_each(path: Path, table: Table, name: str, *, any_case: bool = False) -> Table:
     """Drop rows that repeat an earlier one. Rows that share an id and disagree are refused: either may be right."""
-    ids = table.rows[name].str.to_lowercase() if any_case else table.rows[name]
+    ids = table.rows[name].map_elements(folded, pl.String) if any_case else table.rows[name]
     if ids.is_unique().all():
         return table
     is_new = pl.DataFrame([*table.rows.drop("row"), *table.others]).select(pl.struct(pl.all()).is_first_distinct())

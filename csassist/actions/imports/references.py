@@ -8,6 +8,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import models
 
 from csassist.actions.imports.bulk import write
+from csassist.actions.imports.identity import folded
 from csassist.actions.imports.summary import Summary
 from csassist.models import Customer, Scenario, User
 
@@ -50,18 +51,17 @@ def named_ids(model: type[models.Model], names: pl.Series, summary: Summary) -> 
 
 
 def _find_or_create(model: type[models.Model], field: str, names: pl.Series, **defaults: Any) -> tuple[pl.Series, int]:
-    # Letter case is folded here, as SQLite knows it only for ASCII.
     def stored() -> dict[str, int]:
-        return {name.lower(): pk for name, pk in model._default_manager.values_list(field, "pk")}
+        return {folded(name): pk for name, pk in model._default_manager.values_list(field, "pk")}
 
     spellings, known = names.drop_nulls().unique(maintain_order=True).to_list(), stored()
     new: dict[str, str] = {}
     for name in spellings:
-        if name.lower() not in known:
-            new.setdefault(name.lower(), name)
+        if folded(name) not in known:
+            new.setdefault(folded(name), name)
     created = write(model, pl.Series(field, list(new.values()), pl.String).to_frame().with_columns(**defaults))
     known = stored()
-    return _translate(names, {name: known[name.lower()] for name in spellings}), created
+    return _translate(names, {name: known[folded(name)] for name in spellings}), created
 
 
 def _translate(names: pl.Series, ids: dict[str, int]) -> pl.Series:

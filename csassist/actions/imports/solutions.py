@@ -3,7 +3,7 @@ from pathlib import Path
 import polars as pl
 
 from csassist.actions.imports.bulk import overwrite, write
-from csassist.actions.imports.identity import one_row_each
+from csassist.actions.imports.identity import folded, one_row_each
 from csassist.actions.imports.summary import Summary
 from csassist.connectors.tables import Column, Spelling, Table, read_table
 from csassist.models import Scenario
@@ -23,8 +23,8 @@ def read(path: Path, spelling: Spelling) -> Table:
 
 
 def store(table: Table, summary: Summary) -> None:
-    stored = {key.lower(): key for key in Scenario.objects.values_list("key", flat=True)}
-    keys = pl.Series([stored.get(key.lower(), key) for key in table.rows["scenario"]], dtype=pl.String)
+    stored = {folded(key): key for key in Scenario.objects.values_list("key", flat=True)}
+    keys = pl.Series([stored.get(folded(key), key) for key in table.rows["scenario"]], dtype=pl.String)
     updates = overwrite(*table.present - {"scenario"})
     rows = table.rows.with_columns(key=keys)
     summary.added = write(Scenario, rows, unique="key", updates=updates, advance=summary.advance)

@@ -24,16 +24,17 @@ _DAY = re.compile(r"([a-z]+|\d+)(?:st|nd|rd|th)?([-/., ]+)(?:of )?([a-z]+|\d+)(?
 
 
 def parse_time(cell: str, spelling: Spelling) -> datetime:
-    moment = _moment(cell, spelling)
+    moment = parse_moment(cell, spelling)
     return (moment if moment.tzinfo else moment.replace(tzinfo=spelling.zone)).astimezone(UTC)
 
 
 def parse_date(cell: str, spelling: Spelling) -> date:
     """The day as written, whatever time and zone follow it."""
-    return _moment(cell, spelling).date()
+    return parse_moment(cell, spelling).date()
 
 
-def _moment(cell: str, spelling: Spelling) -> datetime:
+def parse_moment(cell: str, spelling: Spelling) -> datetime:
+    """As written: with a zone only if the cell has one."""
     if _ISO.fullmatch(cell):
         moment = datetime.fromisoformat(cell)
     elif unix := _UNIX.fullmatch(cell):

@@ -92,7 +92,7 @@ def _sheets(path: Path, data: bytes, wanted: str | None) -> list[CalamineSheet]:
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if wanted and wanted not in book.sheet_names:
             raise Refused(f"{path} has no sheet named {wanted}. Its sheets are: {', '.join(visible)}.")
-        return [book.get_sheet_by_name(name) for name in ([wanted] if wanted else visible)]
+        return [book.get_sheet_by_name(name, load_merged_cells=False) for name in ([wanted] if wanted else visible)]
     except CalamineError as error:
         raise Refused(f"{path} cannot be opened as a workbook ({error}). Save it as xlsx or CSV.") from error
 

@@ -35,9 +35,9 @@ def find_header(path: Path, columns: Sequence[Column], spelling: Spelling) -> He
     candidates = [header for grid in grids(path, spelling) for header in _candidates(grid, columns, spelling)]
     if not candidates:
         raise Refused(f"{path} is empty. It needs a header row, with columns such as {columns[0].name}.")
-    header = max(candidates, key=fit)
-    if not fit(header):
-        header = max(candidates, key=lambda other: (-other.row, len(other.names)))
+    header = max(candidates, key=lambda other: (fit(other), -other.row, len(other.cells)))
+    if not fit(header):  # The widest row is the likeliest to be what the user means to map.
+        header = max(candidates, key=lambda other: (len(other.names), -other.row))
     _check(path, header, columns, spelling)
     sheets = dict.fromkeys(other.grid.sheet for other in candidates if fit(other) == fit(header))
     if len(sheets) > 1:

@@ -20,7 +20,6 @@ def read_table(path: Path, columns: Sequence[Column], spelling: Spelling) -> Tab
 
     A blank line is no row. A line of empty cells is one only if all the wanted columns may be empty.
     """
-    path = Path(path)
     header, faults = find_header(path, columns, spelling), Faults(path)
     records = _records(header, faults, keep_empty=not any(column.needs_value for column in columns))
     # A header cannot clash with these names: it never starts with an underscore.

@@ -12,8 +12,13 @@ class Column:
     kind: Kind = "text"
     required: bool = True
     may_be_empty: bool = False  # The cells of a column that is not required always may.
-    max_length: int | None = None  # Marks an id or a name, as opposed to free text.
+    max_length: int | None = None  # Marks a name, as opposed to free text.
     choices: tuple[str, ...] = ()  # In lower case; the file may use any.
+
+    @property
+    def is_id(self) -> bool:
+        """Its digits are no quantity, though spreadsheets take them for one."""
+        return self.name in ("id", "phone") or self.name.endswith("_id")
 
     @property
     def needs_value(self) -> bool:
