@@ -24,6 +24,10 @@ def in_queues(queues: list[Queue]) -> Q:
     return condition
 
 
+def serves_triage(user: User) -> bool:
+    return visible_queues(user).filter(is_triage=True).exists()
+
+
 def visible_cases(user: User) -> QuerySet[Case]:
     return Case.objects.all() if user.is_manager else Case.objects.filter(in_queues(list(visible_queues(user))))
 

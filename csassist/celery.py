@@ -1,4 +1,4 @@
-"""The Celery application, and which worker queue each job goes to."""
+"""The Celery application, where a task's name starts with its worker queue."""
 
 import os
 
@@ -6,13 +6,15 @@ from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "csassist.settings")
 
-# Each has workers of its own, so that neither a backlog nor a training can delay a screen-pop.
-WORKER_QUEUES = ("interactive", "scoring", "training", "mail")
+
+def _route(name: str, *args: object, **kwargs: object) -> dict[str, str]:
+    return {"queue": name.partition(".")[0]}
+
 
 app = Celery("csassist", include=["workers.models", "workers.mail", "workers.schedule"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
-    task_routes={f"{queue}.*": {"queue": queue} for queue in WORKER_QUEUES},
+    task_routes=[_route],
     task_ignore_result=True,
     # A person is waiting while we publish, and the sweeper makes up for a job that is lost.
     task_publish_retry=False,

@@ -17,6 +17,9 @@ logger = logging.getLogger(__name__)
 EVERYONE = "everyone"
 MANAGERS = "managers"
 
+# On this event a socket checks again who its user is and what they may see, and its page fetches everything anew.
+ACCESS_CHANGED = "refresh"
+
 
 def queue(queue_id: int) -> str:
     return f"queue.{queue_id}"

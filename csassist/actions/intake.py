@@ -10,7 +10,7 @@ from django.db import transaction
 from csassist import jobs, live
 from csassist.actions.filing import Arrival, Filer, Outcome, Receipt
 from csassist.connectors.mail.parse import MAX_MESSAGE_BYTES, Mail, Unreadable, read_mail
-from csassist.models import SetAside
+from csassist.models import AuditEntry, SetAside, User
 
 # SQLite has one writer, so a bulk load lets go of the lock this often, and for long enough that others get it.
 BATCH_SECONDS = 0.15
@@ -73,3 +73,12 @@ def set_aside(arrival: Arrival, reason: str) -> Receipt:
     )
     live.publish("cases", to=[live.EVERYONE])
     return Receipt(Outcome.SET_ASIDE, reason=reason)
+
+
+@transaction.atomic
+def dismiss_set_aside(message: SetAside, *, by: User) -> None:
+    """Its digest stays, so that fetching it again does not bring it back."""
+    message.is_dismissed, message.raw = True, b""
+    message.save()
+    AuditEntry.record("mail.dismissed", message, by=by)
+    live.publish("cases", to=[live.EVERYONE])

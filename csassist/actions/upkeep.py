@@ -12,8 +12,6 @@ from csassist.actions.routing import release_cases
 from csassist.errors import Refused
 from csassist.models import Case, Heartbeat, Site, User, Viewing
 
-VIEWING_LASTS = timedelta(seconds=75)
-
 
 def wake_snoozed_cases() -> None:
     due = Case.objects.filter(status=Case.Status.SNOOZED, snoozed_until__lte=timezone.now())
@@ -35,24 +33,29 @@ def release_absent_agents_cases() -> None:
             release_cases(open_cases.filter(assignee=user_id))
 
 
-def note_presence(user: User, case: Case | None) -> None:
-    """Record that a person has the desk open, and on which case."""
+def note_presence(user: User) -> None:
+    """Record that a person has the desk open."""
     now = timezone.now()
     if not user.last_seen_at or now - user.last_seen_at > timedelta(minutes=5):
         User.objects.filter(pk=user.pk).update(last_seen_at=now)
-    before = Viewing.objects.filter(user=user).select_related("case").first()
-    if case:
-        Viewing.objects.bulk_create(
-            [Viewing(user=user, case=case, at=now)],
-            update_conflicts=True,
-            unique_fields=["user"],
-            update_fields=["case", "at"],
-        )
-    elif before:
+
+
+def note_viewing(user: User, case: Case | None) -> None:
+    """Record which case a person has on screen, and tell the others who have it or had it."""
+    now = timezone.now()
+    before = Viewing.objects.filter(user=user, at__gt=now - Viewing.LASTS).select_related("case").first()
+    left = before.case if before else None
+    if case is None:
         Viewing.objects.filter(user=user).delete()
-    if not before or before.case != case or now - before.at > VIEWING_LASTS:
-        for seen in filter(None, [case, before.case if before else None]):
-            live.publish(f"viewers-{seen.pk}", to=[live.queue(seen.queue_id or 0)])
+    elif not (before and left == case and now - before.at < Viewing.LASTS / 4):
+        viewing = Viewing(user=user, case=case, at=now)
+        Viewing.objects.bulk_create(
+            [viewing], update_conflicts=True, unique_fields=["user"], update_fields=["case", "at"]
+        )
+    if left != case:
+        others = Viewing.objects.filter(case__in=filter(None, [left, case])).exclude(user=user)
+        for user_id, case_id in others.values_list("user", "case"):
+            live.publish(f"case-{case_id}", to=[live.user(user_id)])
 
 
 def note_heartbeat(worker_queue: str) -> None:

@@ -14,7 +14,7 @@ from csassist.actions.messages import message_from, preview_of, store
 from csassist.connectors.mail.compose import compose, read_recipients
 from csassist.connectors.mail.parse import MAX_PARENTS, Address, Part, read_mail
 from csassist.errors import Refused
-from csassist.models import AuditEntry, Case, Decision, Draft, Family, Mailbox, Message, Queue, Site, User
+from csassist.models import AuditEntry, Case, Customer, Decision, Draft, Family, Mailbox, Message, Queue, Site, User
 from csassist.queries.conversation import customer_thread, original_of, transcript
 
 
@@ -55,7 +55,7 @@ def reply_as_one_of_many(case_id: int, *, text: str, close: bool, by: User) -> N
 
 
 @transaction.atomic
-def start_case(*, to: str, name: str = "", subject: str, queue: Queue, mailbox: Mailbox | None, by: User) -> Case:
+def start_case(*, to: str, customer: Customer | None, subject: str, queue: Queue, mailbox: Mailbox, by: User) -> Case:
     """Open a case of our own, on which the agent then writes the first message."""
     recipients = read_recipients(to)
     if len(recipients) != 1:
@@ -64,7 +64,7 @@ def start_case(*, to: str, name: str = "", subject: str, queue: Queue, mailbox: 
     now = timezone.now()
     case = Case.objects.create(
         subject=subject,
-        customer=customer_at(recipients[0], name),
+        customer=customer or customer_at(recipients[0]),
         customer_email=recipients[0],
         mailbox=mailbox,
         queue=queue,

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.db import models
 from django.utils import timezone
 
@@ -93,6 +95,10 @@ class Draft(models.Model):
     def __str__(self) -> str:
         return f"{self.mode} on case {self.case_id}"
 
+    @property
+    def files(self) -> "models.QuerySet[Upload]":
+        return self.uploads.defer("content").order_by("pk")
+
 
 class Upload(models.Model):
     """A file attached to a draft. Once sent, it lives in the message's original."""
@@ -109,6 +115,8 @@ class Upload(models.Model):
 
 class Viewing(models.Model):
     """The case that a person has on screen."""
+
+    LASTS = timedelta(seconds=75)
 
     user = models.OneToOneField("User", models.CASCADE, primary_key=True, related_name="+")
     case = models.ForeignKey(Case, models.CASCADE, related_name="viewings")

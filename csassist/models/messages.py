@@ -23,6 +23,8 @@ class Message(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled", "Not sent"
 
+    SHOWN_CHARACTERS = 50_000
+
     case = models.ForeignKey("Case", models.CASCADE, related_name="messages")
     direction = models.CharField(max_length=4, choices=Direction)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.HUMAN)
@@ -63,6 +65,11 @@ class Message(models.Model):
 
     def __str__(self) -> str:
         return self.subject
+
+    @property
+    def has_more_text(self) -> bool:
+        """Whether the conversation shows less than all of it."""
+        return self.kind != self.Kind.HUMAN or self.text.split() != self.reply[: self.SHOWN_CHARACTERS].split()
 
     @property
     def addresses(self) -> set[str]:

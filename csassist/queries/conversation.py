@@ -6,7 +6,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from csassist.connectors.mail.parse import Mail, read_mail
-from csassist.models import AuditEntry, Case, Draft, Mailbox, Message, Original, User
+from csassist.models import AuditEntry, Case, Draft, Mailbox, Message, Original, User, Viewing
 
 
 def customer_thread(case: Case) -> QuerySet[Message]:
@@ -20,6 +20,11 @@ def timeline(case: Case) -> list[Message | AuditEntry]:
     steps = AuditEntry.objects.filter(subject_type="case", subject_id=case.pk).select_related("by")
     items: list[Message | AuditEntry] = [*case.messages.select_related("author"), *steps]
     return sorted(items, key=lambda item: item.at)
+
+
+def other_viewers(case: Case, user: User) -> list[User]:
+    recent = case.viewings.filter(at__gt=timezone.now() - Viewing.LASTS).exclude(user=user)
+    return [viewing.user for viewing in recent.select_related("user")]
 
 
 def original_of(message: Message) -> Mail:

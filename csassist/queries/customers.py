@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from csassist import access
-from csassist.models import Customer, User
+from csassist.models import Call, Case, Customer, User
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,14 @@ class Step:
     case_id: int | None = None
 
 
-def journey(customer: Customer, user: User, *, length: int, before: datetime | None = None) -> list[Step]:
+def journey(customer: Customer, user: User, *, length: int, without: Case | Call | None = None) -> list[Step]:
     """Events, calls and the cases that the user may see, newest first."""
     events, calls = customer.events.order_by("-time"), customer.calls.order_by("-started_at")
     cases = access.visible_cases(user).filter(customer=customer, merged_into=None).order_by("-opened_at")
-    if before:
-        events, calls = events.filter(time__lt=before), calls.filter(started_at__lt=before)
-        cases = cases.filter(opened_at__lt=before)
+    if isinstance(without, Case):
+        cases = cases.exclude(pk=without.pk)
+    elif without:
+        calls = calls.exclude(pk=without.pk)
     steps = [
         *(Step(e.time, "event", e.event_type, " · ".join(map(str, e.attributes.values()))) for e in events[:length]),
         *(

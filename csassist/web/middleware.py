@@ -1,13 +1,18 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.core.exceptions import DisallowedHost
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import redirect, render, resolve_url
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import DisallowedHost, PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.shortcuts import redirect, resolve_url
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from csassist.errors import Refused
+from csassist.models import Role, User
+from csassist.web.http import is_htmx, toast
+
+MAX_BODY_BYTES = 64 * 2**20
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -27,14 +32,51 @@ def known_host(get_response: Handler) -> Handler:
     return middleware
 
 
+def bounded_body(get_response: Handler) -> Handler:
+    """Django limits a form's fields, but not its files. It also reads a body of no stated length as empty."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "chunked" in request.headers.get("Transfer-Encoding", "").lower():
+            return JsonResponse({"error": "Send the body with a Content-Length header."}, status=411)
+        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
+            advice = f"That is over the limit of {MAX_BODY_BYTES // 2**20} MB for one request."
+            return (
+                toast(request, advice, status=413) if is_htmx(request) else JsonResponse({"error": advice}, status=413)
+            )
+        return get_response(request)
+
+    return middleware
+
+
+class Roles(MiddlewareMixin):
+    """A URL's namespace is the least role that may open it, so that no view can forget to check."""
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        namespace = request.resolver_match.namespace if request.resolver_match else ""
+        if namespace not in Role.values:
+            return None
+        if isinstance(request.user, User):
+            if not request.user.has_role(Role(namespace)):
+                raise PermissionDenied(f"This page is for {namespace}s.")
+            return None
+        if is_htmx(request):  # Leaving the page would lose what is typed on it.
+            return toast(request, "You are signed out. Sign in again in another tab, then carry on here.", status=401)
+        return redirect_to_login(request.get_full_path())
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """Customers' affairs must not stay in the cache of a shared computer."""
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+
 class Refusals(MiddlewareMixin):
     """Show the person why an action was refused, and leave their page as it is."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, Refused):
             return None
-        if "HX-Request" in request.headers:
-            return render(request, "parts/toast.html", {"text": exception, "tone": "error"}, status=409)
+        if is_htmx(request):
+            return toast(request, str(exception), status=409)
         messages.error(request, str(exception))
         back = request.headers.get("Referer", "")
         is_ours = url_has_allowed_host_and_scheme(back, {request.get_host()})

@@ -1,0 +1,80 @@
+"""Managers' and admins' edits. A form makes the change; these keep the desk whole around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Model, ProtectedError
+
+from csassist import live
+from csassist.actions import routing
+from csassist.actions.people import has_admin
+from csassist.errors import Refused
+from csassist.models import AuditEntry, Case, Label, Queue, Rule, Site, Team, User
+from csassist.queries.routing import Router
+
+PREVIEWED_CASES = 1000
+
+
+@transaction.atomic
+def save_setting(save: Callable[[], Model], *, by: User) -> int:
+    """Count the waiting cases that the change moved."""
+    Site.lock()
+    had_admin = has_admin()
+    saved = save()
+    AuditEntry.record("setting.saved", saved, by=by, name=str(saved))
+    if isinstance(saved, Queue | Site):
+        routing.update_deadlines([saved] if isinstance(saved, Queue) else Queue.objects.all())
+    return _settle(saved, had_admin)
+
+
+@transaction.atomic
+def delete_setting(doomed: Model, *, by: User) -> int:
+    Site.lock()
+    AuditEntry.record("setting.deleted", doomed, by=by, name=str(doomed))
+    if isinstance(doomed, Queue):
+        if doomed.is_triage:
+            raise Refused("Triage cannot be deleted: it takes the mail that no other queue does.")
+        doomed.cases.update(queue=Queue.triage(), queue_is_fixed=False)
+    try:
+        doomed.delete()
+    except ProtectedError as error:
+        rules = ", ".join(map(str, error.protected_objects))
+        raise Refused(f"These rules send mail to {doomed}: {rules}. Change them first.") from error
+    return _settle(doomed, has_admin())
+
+
+def _settle(changed: Model, had_admin: bool) -> int:
+    if not Queue.triage().teams.exists():
+        raise Refused("Triage must have a team, or nobody would see the mail that the model is unsure of.")
+    if had_admin and not has_admin():
+        raise Refused("The site must keep an admin who can sign in. Make someone else an admin first.")
+    moved = routing.reroute_waiting_cases() if isinstance(changed, Label | Queue | Rule) else 0
+    if isinstance(changed, Queue | Team | User):
+        routing.release_unreachable_cases()
+    live.publish(live.ACCESS_CHANGED, to=[live.EVERYONE])
+    return moved
+
+
+@dataclass(frozen=True)
+class Move:
+    case: Case
+    before: Queue
+    after: Queue
+
+
+def preview_moves(save: Callable[[], Model]) -> tuple[list[Move], int]:
+    """Of how many recent cases, which would have gone to another queue under a change. Nothing is kept."""
+    before = Router()
+    with transaction.atomic():
+        save()
+        after = Router()
+        transaction.set_rollback(True)
+    recent = Case.objects.filter(merged_into=None).exclude(status=Case.Status.SPAM).exclude(queue=None)
+    cases = list(recent.order_by("-pk")[:PREVIEWED_CASES])
+    moves = [
+        Move(case, before.queues[old.queue_id], after.queues[new.queue_id])
+        for (case, old), (_, new) in zip(before.place_all(cases), after.place_all(cases), strict=True)
+        if old.queue_id and new.queue_id and old.queue_id != new.queue_id
+    ]
+    return moves, len(cases)

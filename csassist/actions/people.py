@@ -1,0 +1,78 @@
+"""Users, their preferences, and API tokens."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.core import signing
+from django.db import transaction
+
+from csassist import live
+from csassist.actions.routing import release_cases
+from csassist.errors import Refused
+from csassist.models import ApiToken, AuditEntry, Case, Queue, Role, Site, Team, User
+
+SET_UP_LINK_LASTS = timedelta(days=1)
+
+
+def has_admin() -> bool:
+    return User.objects.filter(role=Role.ADMIN, is_active=True).exists()
+
+
+def set_up_token() -> str:
+    return signing.dumps("first admin", salt="set-up")
+
+
+def is_set_up_token(token: str) -> bool:
+    try:
+        signing.loads(token, salt="set-up", max_age=SET_UP_LINK_LASTS)
+    except signing.BadSignature:
+        return False
+    return not has_admin()
+
+
+@transaction.atomic
+def create_first_admin(user: User) -> User:
+    Site.lock()
+    if has_admin():
+        raise Refused("This site already has an admin. Ask them for an account.")
+    user.role = Role.ADMIN
+    return create_user(user, teams=list(Queue.triage().teams.all()))
+
+
+@transaction.atomic
+def create_user(user: User, *, teams: Sequence[Team]) -> User:
+    user.save()
+    user.teams.set(teams)
+    AuditEntry.record("user.created", user, by=None, role=user.role)
+    return user
+
+
+@transaction.atomic
+def switch_queue(user: User, queue: Queue, *, on: bool) -> None:
+    if on:
+        user.hidden_queues.remove(queue)
+    else:
+        user.hidden_queues.add(queue)
+    live.publish("cases", to=[live.user(user.pk)])
+
+
+@transaction.atomic
+def set_away(user: User, *, away: bool) -> int:
+    """Going away returns the user's open cases to their queues. Counts them."""
+    User.objects.filter(pk=user.pk).update(is_away=away)
+    return release_cases(user.cases.filter(status=Case.Status.OPEN)) if away else 0
+
+
+@transaction.atomic
+def create_token(name: str, *, scopes: Sequence[str], by: User | None) -> str:
+    token = f"csa_{secrets.token_urlsafe(32)}"
+    stored = ApiToken.objects.create(name=name, digest=ApiToken.digest_of(token), scopes=sorted(set(scopes)))
+    AuditEntry.record("token.created", stored, by=by, name=name)
+    return token
+
+
+@transaction.atomic
+def revoke_token(token: ApiToken, *, by: User) -> None:
+    AuditEntry.record("token.revoked", token, by=by, name=token.name)
+    token.delete()

@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+
+from csassist.models import ApiToken, Department, User
+from csassist.web.forms import Checklist
+
+
+class UserForm(forms.ModelForm[User]):
+    new_password = forms.CharField(
+        label="Password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="At least 10 characters.",
+    )
+
+    field_order = ["username", "name", "email", "new_password"]
+
+    class Meta:
+        model = User
+        fields = ["username", "name", "email", "role", "teams", "extension", "is_active", "is_away"]
+        widgets = {"teams": Checklist}
+        help_texts = {
+            "role": "Agents see their teams' queues. Managers see all, and shape them. Admins also manage access.",
+            "is_away": "The open cases of someone who is away return to their queues.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.fields["new_password"].required = False
+            self.fields["new_password"].help_text = "Leave empty to keep the present one."
+
+    def clean_new_password(self) -> str:
+        password = self.cleaned_data["new_password"]
+        if password:
+            validate_password(password, User(username=self.cleaned_data.get("username", "")))
+            self.instance.set_password(password)
+        return password
+
+    def clean_extension(self) -> str:
+        extension = self.cleaned_data["extension"]
+        others = User.objects.filter(extension__iexact=extension, is_active=True).exclude(pk=self.instance.pk)
+        if extension and (owner := others.first()):
+            raise forms.ValidationError(f"{owner} has this extension.")
+        return extension
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("is_active") and not self.instance.has_usable_password():
+            self.add_error("new_password", "Set a password, so that they can sign in.")
+
+
+class FirstAdminForm(UserForm):
+    class Meta(UserForm.Meta):
+        fields = ["username", "name"]
+
+
+class DepartmentForm(forms.ModelForm[Department]):
+    class Meta:
+        model = Department
+        fields = ["name", "teams"]
+        widgets = {"teams": Checklist}
+        help_texts = {
+            "name": "As the phone system reports it: the queue's name, or the number that was dialled.",
+            "teams": "Who sees its waiting calls. With none ticked, the teams of triage do.",
+        }
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text="What will use it, such as the phone system.")
+    scopes = forms.MultipleChoiceField(choices=ApiToken.Scope.choices, initial=ApiToken.Scope.values, widget=Checklist)

@@ -1,0 +1,80 @@
+"""The screen-pop."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from csassist import access
+from csassist.actions.calls import choose_call_scenario, save_notes, wrap_up_call
+from csassist.errors import Refused
+from csassist.models import Call, Question, User
+from csassist.queries import assist
+from csassist.queries.customers import journey
+from csassist.queries.versions import families_in_service
+from csassist.web.agent.scenarios import chosen_in, search_results
+from csassist.web.http import Request, number
+
+MOST_POPS = 4
+JOURNEY_LENGTH = 4
+MAX_NOTES_LENGTH = 20_000
+
+
+def pops(request: Request) -> HttpResponse:
+    """The user's own calls come first, the newest on top; then those that wait, the longest first."""
+    on_screen = access.calls_offered_to(request.user).filter(on_screen=True)
+    calls = list(on_screen.select_related("customer", "department", "question").order_by("started_at"))
+    calls.sort(key=lambda call: (call.state == Call.State.ENDED, call.agent_id is None))
+    context = {
+        "pops": [_pop(call, request.user) for call in calls[:MOST_POPS]],
+        "more": len(calls[MOST_POPS:]),
+        "in_service": families_in_service,
+    }
+    return render(request, "agent/_calls.html", context)
+
+
+def _pop(call: Call, user: User) -> dict[str, Any]:
+    chosen = assist.chosen_scenario(call)
+    return {
+        "call": call,
+        "journey": journey(call.customer, user, length=JOURNEY_LENGTH, without=call) if call.customer else [],
+        "questions": assist.question_guesses(call),
+        "scenarios": assist.best_scenarios(call, chosen) if call.notes or chosen else [],
+        "chosen": chosen,
+    }
+
+
+def _visible(request: Request, pk: int) -> Call:
+    return get_object_or_404(access.visible_calls(request.user), pk=pk)
+
+
+@require_POST
+def notes(request: Request, pk: int) -> HttpResponse:
+    typed = request.POST.get("notes", "").replace("\0", "")
+    if len(typed) > MAX_NOTES_LENGTH:
+        raise Refused(f"A call's notes can have at most {MAX_NOTES_LENGTH:,} characters.")
+    save_notes(_visible(request, pk).pk, notes=typed, by=request.user)
+    return HttpResponse(status=204)
+
+
+def scenarios(request: Request, pk: int) -> HttpResponse:
+    call = _visible(request, pk)
+    if request.method != "POST":
+        return search_results(request, call)
+    choose_call_scenario(pk, **chosen_in(request), by=request.user)
+    return HttpResponse(status=204, headers={"HX-Trigger": "calls"})
+
+
+def wrap_up(request: Request, pk: int) -> HttpResponse:
+    _visible(request, pk)
+    if request.method != "POST":
+        form = forms.Form()
+        form.fields["question"] = forms.ModelChoiceField(Question.objects.all(), empty_label=None)
+        return render(request, "parts/ask.html", {"title": "What did the caller ask?", "form": form})
+    if "notes" in request.POST:  # The last words typed may not have been saved yet.
+        notes(request, pk)
+    chosen = request.POST.get("question")
+    wrap_up_call(pk, question=get_object_or_404(Question, pk=number(chosen)) if chosen else None, by=request.user)
+    return HttpResponse(status=204, headers={"HX-Trigger": "calls"})

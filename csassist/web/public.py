@@ -1,0 +1,45 @@
+"""What needs no sign-in."""
+
+from django.contrib.auth import login
+from django.db import DatabaseError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+
+from csassist.actions.people import create_first_admin, is_set_up_token
+from csassist.queries.health import silent_worker_queues
+from csassist.web.admin.forms import FirstAdminForm
+from csassist.web.http import is_htmx, toast
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    """The site is ready when it can store things. It works without workers, and names the missing ones."""
+    try:
+        return JsonResponse({"status": "ok", "silent_workers": silent_worker_queues()})
+    except DatabaseError:
+        return JsonResponse({"status": "The database does not answer."}, status=503)
+
+
+def set_up(request: HttpRequest, token: str) -> HttpResponse:
+    if not is_set_up_token(token):
+        raise Http404
+    form = FirstAdminForm(request.POST or None)
+    if form.is_valid():
+        login(request, create_first_admin(form.save(commit=False)))
+        return redirect("agent:desk")
+    return render(request, "public/set_up.html", {"form": form})
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _problem(request, 403, "Not for your role", f"{exception} An admin can change your role.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"error": "There is no such endpoint. /api/v1/openapi.json lists them."}, status=404)
+    return _problem(request, 404, "Not found", "It does not exist, or it belongs to another team.")
+
+
+def _problem(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    if is_htmx(request):
+        return toast(request, f"{title}. {text}", status=status)
+    return render(request, "public/problem.html", {"title": title, "text": text}, status=status)

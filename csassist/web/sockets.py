@@ -1,0 +1,86 @@
+"""The one socket that each page keeps open, to hear what has changed."""
+
+import asyncio
+from typing import Any
+
+from channels.auth import get_user
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from channels.sessions import CookieMiddleware
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+
+from csassist import access, live
+from csassist.models import User
+
+# The first event goes out at once. Those that follow within this time go out together.
+COALESCE_SECONDS = 0.3
+
+
+@database_sync_to_async
+def _groups_of(user: User) -> set[str]:
+    return {
+        live.EVERYONE,
+        live.user(user.pk),
+        *map(live.team, user.teams.values_list("pk", flat=True)),
+        *map(live.queue, access.visible_queues(user).values_list("pk", flat=True)),
+        *([live.MANAGERS] if user.is_manager else []),
+    }
+
+
+class LiveConsumer(AsyncJsonWebsocketConsumer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups: list[str] = []
+        self._pending: set[str] = set()
+        self._sender: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        if self.scope["path"] == "/live/" and self._is_from_our_page() and await self._join_groups():
+            await self.accept()
+        else:
+            await self.close()
+
+    async def disconnect(self, code: int) -> None:
+        if self._sender:
+            self._sender.cancel()
+
+    async def receive(self, *args: Any, **kwargs: Any) -> None:
+        """Pages only listen."""
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels tidies database connections, on a thread, before each message. A live event needs none.
+        if message["type"] != "live":
+            return await super().dispatch(message)
+        if live.ACCESS_CHANGED in message["events"] and not await self._join_groups():
+            return await self.close()
+        self._pending.update(message["events"])
+        if self._sender is None or self._sender.done():
+            self._sender = asyncio.create_task(self._send_pending())
+        return None
+
+    async def _send_pending(self) -> None:
+        while self._pending:
+            events, self._pending = sorted(self._pending), set()
+            await self.send_json({"events": events})
+            await asyncio.sleep(COALESCE_SECONDS)
+
+    async def _join_groups(self) -> bool:
+        """Listen to what the user may see now. False if they are no longer signed in."""
+        user = await get_user({"session": SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))})
+        wanted = await _groups_of(user) if isinstance(user, User) else set()
+        for group in wanted.difference(self.groups):
+            await self.channel_layer.group_add(group, self.channel_name)
+        for group in set(self.groups) - wanted:
+            await self.channel_layer.group_discard(group, self.channel_name)
+        self.groups = list(wanted)
+        return bool(wanted)
+
+    def _is_from_our_page(self) -> bool:
+        """Browsers send cookies with a socket that another site opens."""
+        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
+        origin = headers.get(b"origin")
+        return origin is None or origin == settings.SITE_URL or origin.partition("://")[2] == headers.get(b"host")
+
+
+sockets = CookieMiddleware(LiveConsumer.as_asgi())

@@ -1,0 +1,113 @@
+"""Tags and filters that every template has."""
+
+import re
+from datetime import datetime
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from csassist import placeholders
+from csassist.models import AuditEntry, Call, Case, Message, Scenario, User
+
+register = template.Library()
+
+WEB_ADDRESS = re.compile(r"""(https?://[^\s<>"]{0,2000}[^\s<>"'.,;:!?)\]])""")
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("vendor/icons.svg"), name
+    )
+
+
+@register.simple_tag
+def solution(scenario: Scenario, about: Case | Call, user: User) -> str:
+    case = about if isinstance(about, Case) else None
+    return placeholders.fill(scenario.solution, agent=user, customer=about.customer, case=case)
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 0) -> str:
+    return "–" if share is None or share == "" else f"{share:.{decimals}%}"  # type: ignore[comparison-overlap]
+
+
+@register.filter
+def span(moment: datetime) -> str:
+    """How far a moment is from now, in either direction, in one short word."""
+    minutes = abs(timezone.now() - moment).total_seconds() / 60
+    if minutes < 60:
+        return f"{max(1, int(minutes))}m"
+    return f"{int(minutes / 60)}h" if minutes < 48 * 60 else f"{int(minutes / 1440)}d"
+
+
+@register.filter
+def is_past(moment: datetime) -> bool:
+    return moment < timezone.now()
+
+
+@register.filter
+def when(moment: datetime) -> str:
+    local, today = timezone.localtime(moment), timezone.localdate()
+    if local.date() == today:
+        return f"Today {local:%H:%M}"
+    return f"{local.day} {local:%b %H:%M}" if abs(today - local.date()).days < 180 else f"{local.day} {local:%b %Y}"
+
+
+@register.filter
+def initials(name: object) -> str:
+    return "".join(word[0] for word in str(name).split("@")[0].replace(".", " ").split()[:2]).upper() or "?"
+
+
+@register.filter
+def words(name: str) -> str:
+    """`payment_failed` as "Payment failed"."""
+    spaced = name.replace("_", " ")
+    return spaced[:1].upper() + spaced[1:]
+
+
+@register.inclusion_tag("parts/side_link.html", takes_context=True)
+def side_link(context: template.Context, name: str, title: str, icon_name: str) -> dict[str, object]:
+    url = reverse(name)
+    return {"url": url, "title": title, "icon_name": icon_name, "is_current": context["request"].path.startswith(url)}
+
+
+@register.filter
+def plain(value: object) -> str:
+    """A model's setting, in words rather than as Python would print it."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {plain(each)}" for name, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
+DEEDS = {
+    "case.assigned": "assigned it to {to}",
+    "case.cancelled": "cancelled a message",
+    "case.merged": "merged #{other} into it",
+    "case.moved": "moved it to {to}",
+    "case.prioritised": "set the priority to {to}",
+    "case.relabelled": "labelled it {to}",
+    "case.retried": "sent a message again",
+    "case.spam": "marked it as spam",
+    "case.split": "split off #{other}",
+}
+
+
+@register.filter
+def deed(entry: AuditEntry) -> str:
+    return DEEDS.get(entry.action, f"{entry.action.partition('.')[2]} it").format_map(entry.details)
+
+
+@register.filter
+def linked(text: str) -> SafeString:
+    """Escaped text with its web addresses as links. Django's `urlize` is too slow for a long mail."""
+    pieces = WEB_ADDRESS.split(text[: Message.SHOWN_CHARACTERS])
+    link = '<a href="{0}" target="_blank" rel="noopener noreferrer">{0}</a>'
+    marked = (format_html(link, piece) if place % 2 else piece for place, piece in enumerate(pieces))
+    return format_html_join("", "{}", zip(marked))

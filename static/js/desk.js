@@ -1,0 +1,105 @@
+// The workspace: saving drafts, putting answers in the reply, and keeping one's place through live updates.
+(() => {
+  const AUTOSAVE_MS = 600;
+  const composer = () => document.querySelector(".composer");
+  let unsaved = null;
+  let timer;
+
+  function saveDraft() {
+    clearTimeout(timer);
+    unsaved?.querySelector("[data-autosave]").click();
+    unsaved = null;
+  }
+
+  document.addEventListener("input", ({ target }) => {
+    if (!target.matches(".composer :is(textarea, input:not([type=file]))")) return;
+    unsaved = target.form;
+    unsaved.querySelector("[data-saved]").textContent = "";
+    clearTimeout(timer);
+    timer = setTimeout(saveDraft, AUTOSAVE_MS);
+  });
+
+  // What is typed is saved before anything can replace it. The composer's own requests carry it anyway.
+  document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+    if (!unsaved?.contains(ctx.sourceElement)) return saveDraft();
+    clearTimeout(timer);
+    unsaved = null;
+  });
+  document.addEventListener("htmx:before:swap", saveDraft);
+  addEventListener("pagehide", () => {
+    if (!unsaved) return;
+    const body = new FormData(unsaved);
+    body.set("csrfmiddlewaretoken", document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1]);
+    navigator.sendBeacon(unsaved.querySelector("[data-autosave]").getAttribute("hx-post"), body);
+  });
+
+  document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    const source = ctx.sourceElement;
+    if (source.matches("[type=file]")) source.value = "";
+    if (source.matches("[data-autosave]") && source.form) {
+      source.form.querySelector("[data-saved]").textContent = ctx.response?.status === 204 ? "Draft saved" : "Not saved";
+    }
+  });
+
+  let answerToPaste = null;
+
+  function paste() {
+    const box = composer().elements.text;
+    const gap = box.value.slice(0, box.selectionEnd).trim() ? "\n\n" : "";
+    box.focus();
+    box.setSelectionRange(box.selectionEnd, box.selectionEnd);
+    document.execCommand("insertText", false, gap + answerToPaste); // The only way that keeps undo working.
+    answerToPaste = null;
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const scenario = target.closest(".scenario .row button")?.closest(".scenario");
+    if (!scenario) return;
+    scenario.firstElementChild.open = true;
+    if (!target.closest("[data-paste]")) return;
+    answerToPaste = scenario.querySelector(".text").textContent;
+    if (composer().dataset.mode === "reply") paste();
+    else composer().querySelector("[data-key=r]").click();
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.id !== "tick-all") return;
+    for (const box of document.querySelectorAll("#rows input")) box.checked = target.checked;
+  });
+  document.addEventListener("deselect", () => {
+    for (const box of document.querySelectorAll("#list input")) box.checked = false;
+  });
+
+  const newestMessageSeen = new WeakMap();
+
+  function keepPlace() {
+    const open = document.querySelector("[data-case]");
+    for (const row of document.querySelectorAll("#rows > li > a")) {
+      row.ariaCurrent = row.parentElement.id === `row-${open?.dataset.case}` ? "true" : null;
+    }
+    const pops = [...document.querySelectorAll(".pop")];
+    if (pops.length && !pops.some((pop) => pop.open || pop.wasOpened)) pops[0].open = true;
+    for (const pop of pops) pop.wasOpened ||= pop.open;
+    if (!open) return;
+
+    const thread = open.querySelector(".thread");
+    const messages = [...thread.querySelectorAll(".message")];
+    const newest = Math.max(0, ...messages.map((message) => Number(message.id.split("-")[1])));
+    if (newestMessageSeen.get(thread) !== newest) {
+      newestMessageSeen.set(thread, newest);
+      thread.scrollTop = (messages.at(-1)?.offsetTop ?? 0) - 12;
+    }
+    // Until typing starts, whatever is on screen counts as read.
+    const { text, seen_message: seen } = composer().elements;
+    if (!text.value) seen.value = newest;
+    if (answerToPaste && composer().dataset.mode === "reply") paste();
+  }
+
+  document.addEventListener("focusin", ({ target }) => {
+    if (!target.matches(".composer textarea") || target.wasEntered) return;
+    target.wasEntered = true;
+    if (!target.selectionEnd) target.setSelectionRange(target.value.length, target.value.length);
+  });
+  document.addEventListener("htmx:after:settle", keepPlace);
+  keepPlace();
+})();

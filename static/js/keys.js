@@ -1,0 +1,45 @@
+// Keyboard shortcuts. A key presses, or moves to, the element whose data-key names it.
+(() => {
+  const singleKeys = document.getElementById("single-keys");
+  singleKeys.checked = localStorage.singleKeys !== "off";
+  singleKeys.addEventListener("change", () => (localStorage.singleKeys = singleKeys.checked ? "on" : "off"));
+
+  const TEXT_BOX = "textarea, select, input:not([type=checkbox], [type=file])";
+
+  function stepThroughList(step) {
+    const rows = [...document.querySelectorAll("#rows > li > a")];
+    const from = rows.includes(document.activeElement) ? document.activeElement : rows.find((row) => row.ariaCurrent);
+    const row = rows[from ? rows.indexOf(from) + step : 0];
+    row?.focus();
+    row?.click();
+  }
+
+  function press(key) {
+    if (key === "j" || key === "k") return stepThroughList(key === "j" ? 1 : -1);
+    if (key === "x") return document.querySelector("#rows a[aria-current]")?.previousElementSibling.click();
+    const element = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    if (element?.matches(TEXT_BOX)) element.focus();
+    else if (element?.ariaPressed === "true") element.form.elements.text.focus();
+    else element?.click();
+  }
+
+  document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (event.isComposing) return;
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      const closing = event.shiftKey && target.form?.querySelector("[data-send=close]");
+      event.preventDefault();
+      (closing || target.form?.querySelector("[data-send='']"))?.click();
+    } else if (key === "Escape") {
+      document.querySelector("details.menu[open]")?.removeAttribute("open");
+      if (target.matches(TEXT_BOX) && !target.closest("dialog")) target.blur();
+    } else if (key === "Enter" && target.matches(".recipients input")) {
+      event.preventDefault(); // Enter in a one-line box would send the mail.
+      target.form.elements.text.focus();
+    } else if (/^[a-z1-3/?]$/.test(key) && !(event.ctrlKey || event.metaKey || event.altKey) && singleKeys.checked) {
+      if (target.matches(TEXT_BOX) || document.querySelector("dialog[open]")) return;
+      event.preventDefault();
+      press(key);
+    }
+  });
+})();

@@ -1,0 +1,32 @@
+"""What recurs. The sweep also picks up any job that the broker lost, since the database knows what is owed."""
+
+from celery import shared_task
+from django.core.management import call_command
+
+from csassist import jobs
+from csassist.actions import calls, training, upkeep
+from csassist.celery import app
+from csassist.models import Case
+
+SECONDS_BETWEEN = {"mail.sweep": 10, "mail.tidy": 600}
+
+app.conf.beat_schedule = {
+    name: {"task": name, "schedule": seconds, "options": {"expires": seconds}}
+    for name, seconds in SECONDS_BETWEEN.items()
+}
+
+
+@shared_task(name="mail.sweep")
+def sweep() -> None:
+    if Case.objects.exclude(scoring_asked_at=None).exists():
+        jobs.enqueue("scoring.score_cases")
+    upkeep.wake_snoozed_cases()
+    upkeep.release_absent_agents_cases()
+    calls.expire_calls()
+    calls.ask_for_missing_predictions()
+    training.recover_trainings()
+
+
+@shared_task(name="mail.tidy")
+def tidy() -> None:
+    call_command("clearsessions")
