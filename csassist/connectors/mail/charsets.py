@@ -3,9 +3,11 @@
 import re
 from encodings.aliases import aliases
 
+import chardet
+
 # Senders name a charset and then use its common superset.
 _SUPERSETS = {
-    "ascii": "utf_8",
+    "ascii": "",
     "latin_1": "cp1252",
     "iso8859_9": "cp1254",
     "tis_620": "cp874",
@@ -17,6 +19,7 @@ _SUPERSETS = {
     "iso2022_jp": "iso2022_jp_ext",
 }
 _MAIL_LABELS = {"koi8_u": "koi8_u", "windows_874": "cp874", "windows_31j": "cp932", "iso_8859_8_i": "iso8859_8"}
+_UNDECLARED = ["utf-8", "cp1252", "cp1250", "cp1251", "koi8-r", "cp932", "gb18030", "cp949"]
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs")
 _SEPARATORS = re.compile(r"[^a-z0-9]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -32,8 +35,10 @@ _CODECS = {
 
 
 def decode(data: bytes, charset: str = "") -> str:
-    codec = _CODECS.get(_SEPARATORS.sub("", charset.lower()), "utf_8")
-    return _UNSTORABLE.sub("", data.decode(codec, errors="replace"))
+    codec = _CODECS.get(_SEPARATORS.sub("", charset.lower()))
+    if not codec and not data.isascii():
+        codec = chardet.detect(data, max_bytes=len(data), include_encodings=_UNDECLARED)["encoding"]
+    return _UNSTORABLE.sub("", data.decode(codec or "utf_8", errors="replace"))
 
 
 def one_line(text: str) -> str:
