@@ -5,6 +5,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import csassist.models.mailboxes
 import csassist.models.site
 
 
@@ -92,6 +93,102 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Mailbox",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("address", models.EmailField(max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="sender name")),
+                (
+                    "sign_in",
+                    models.CharField(
+                        choices=[
+                            ("password", "Password"),
+                            ("microsoft", "Microsoft 365, as a user"),
+                            ("microsoft_app", "Microsoft 365, as an application"),
+                            ("google", "Gmail"),
+                        ],
+                        default="password",
+                        max_length=20,
+                        verbose_name="sign in with",
+                    ),
+                ),
+                ("username", models.CharField(blank=True, max_length=254, verbose_name="user name")),
+                ("password", models.TextField(blank=True)),
+                ("tenant", models.CharField(blank=True, max_length=253)),
+                ("client_id", models.CharField(blank=True, max_length=254, verbose_name="client ID")),
+                ("client_secret", models.TextField(blank=True)),
+                ("imap_host", models.CharField(blank=True, max_length=253, verbose_name="IMAP server")),
+                (
+                    "imap_port",
+                    models.PositiveIntegerField(
+                        default=993,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(65535),
+                        ],
+                        verbose_name="IMAP port",
+                    ),
+                ),
+                (
+                    "imap_security",
+                    models.CharField(
+                        choices=[("tls", "TLS"), ("starttls", "STARTTLS"), ("none", "None")],
+                        default="tls",
+                        max_length=10,
+                        verbose_name="IMAP encryption",
+                    ),
+                ),
+                ("folders", models.JSONField(blank=True, default=csassist.models.mailboxes.inbox_only)),
+                ("sent_folder", models.TextField(blank=True)),
+                (
+                    "start_at",
+                    models.DateTimeField(default=csassist.models.mailboxes.this_minute, verbose_name="start date"),
+                ),
+                ("loads_history", models.BooleanField(default=True, verbose_name="load older mail as closed history")),
+                ("marks_read", models.BooleanField(default=False, verbose_name="mark fetched mail as read")),
+                (
+                    "quiet_hours",
+                    models.PositiveSmallIntegerField(
+                        default=8,
+                        validators=[django.core.validators.MaxValueValidator(1000)],
+                        verbose_name="business hours without mail before an alert",
+                    ),
+                ),
+                ("smtp_host", models.CharField(blank=True, max_length=253, verbose_name="SMTP server")),
+                (
+                    "smtp_port",
+                    models.PositiveIntegerField(
+                        default=587,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(65535),
+                        ],
+                        verbose_name="SMTP port",
+                    ),
+                ),
+                (
+                    "smtp_security",
+                    models.CharField(
+                        choices=[("tls", "TLS"), ("starttls", "STARTTLS"), ("none", "None")],
+                        default="starttls",
+                        max_length=10,
+                        verbose_name="SMTP encryption",
+                    ),
+                ),
+                ("smtp_signs_in", models.BooleanField(default=True, verbose_name="sign in to send")),
+                ("smtp_username", models.CharField(blank=True, max_length=254, verbose_name="SMTP user name")),
+                ("smtp_password", models.TextField(blank=True, verbose_name="SMTP password")),
+                (
+                    "sends_per_minute",
+                    models.PositiveIntegerField(default=30, validators=[django.core.validators.MinValueValidator(1)]),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "mailboxes",
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Heartbeat",
             fields=[
                 ("worker_queue", models.CharField(max_length=20, primary_key=True, serialize=False)),
@@ -111,21 +208,6 @@ class Migration(migrations.Migration):
             options={
                 "ordering": [django.db.models.functions.text.Lower("name")],
                 "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Mailbox",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("address", models.EmailField(max_length=254, unique=True)),
-                ("name", models.CharField(blank=True, max_length=200, verbose_name="sender name")),
-                ("sends_per_minute", models.PositiveIntegerField(default=30)),
-                ("smtp_host", models.CharField(blank=True, max_length=253)),
-                ("smtp_port", models.PositiveIntegerField(default=587)),
-                ("smtp_security", models.CharField(default="starttls", max_length=10)),
-            ],
-            options={
-                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
@@ -408,21 +490,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "label",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="cases",
-                        to="csassist.label",
-                    ),
-                ),
-                (
                     "mailbox",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="cases",
                         to="csassist.mailbox",
+                    ),
+                ),
+                (
+                    "label",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="cases",
+                        to="csassist.label",
                     ),
                 ),
             ],
@@ -553,6 +635,75 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "mailbox",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="grant",
+                        serialize=False,
+                        to="csassist.mailbox",
+                    ),
+                ),
+                ("refresh_token", models.TextField(blank=True)),
+                ("access_token", models.TextField(blank=True)),
+                ("expires_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Intake",
+            fields=[
+                (
+                    "mailbox",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="intake",
+                        serialize=False,
+                        to="csassist.mailbox",
+                    ),
+                ),
+                (
+                    "watched_since",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="Silence counts from here at the earliest."
+                    ),
+                ),
+                ("fetched_at", models.DateTimeField(null=True)),
+                ("mail_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("failing_since", models.DateTimeField(null=True)),
+                ("needs_admin", models.BooleanField(default=False, help_text="The error will not pass by itself.")),
+                ("retry_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "alerted_of",
+                    models.CharField(
+                        blank=True, help_text="The kind of trouble admins were mailed about.", max_length=10
+                    ),
+                ),
+                ("alert_after", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Folder",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("basis", models.TextField(help_text="The UIDVALIDITY and the settings under which the cursors hold.")),
+                ("live_uid", models.BigIntegerField(default=0)),
+                ("history_uid", models.BigIntegerField(default=0)),
+                ("history_left", models.PositiveIntegerField(help_text="Null until it has been counted.", null=True)),
+                (
+                    "mailbox",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="cursors", to="csassist.mailbox"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Example",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -567,13 +718,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Folder",
+            name="MailboxLease",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("job", models.CharField(max_length=10)),
+                ("holder", models.UUIDField(null=True)),
+                ("until", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "mailbox",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="folders", to="csassist.mailbox"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="leases", to="csassist.mailbox"
                     ),
                 ),
             ],
@@ -1130,6 +1284,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="event",
             index=models.Index(fields=["customer", "time"], name="event_journey"),
+        ),
+        migrations.AddConstraint(
+            model_name="folder",
+            constraint=models.UniqueConstraint(fields=("mailbox", "name"), name="one_folder"),
+        ),
+        migrations.AddConstraint(
+            model_name="mailboxlease",
+            constraint=models.UniqueConstraint(fields=("mailbox", "job"), name="one_lease"),
         ),
         migrations.AddIndex(
             model_name="message",
