@@ -7,10 +7,20 @@ from collections.abc import Callable, Iterable
 from celery import shared_task
 from django.db import connection
 
-from csassist.actions.mailboxes import outbox
+from csassist.actions.mailboxes import alerts, fetching, outbox
 from csassist.models import Mailbox
 
 logger = logging.getLogger(__name__)
+
+
+@shared_task(name="mail.fetch")
+def fetch() -> None:
+    _apart(fetching.fetch_mail, fetching.mailboxes_to_fetch())
+
+
+@shared_task(name="mail.alert_admins")
+def alert_admins() -> None:
+    alerts.alert_admins()
 
 
 @shared_task(name="mail.send_outbox")

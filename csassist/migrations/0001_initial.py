@@ -696,6 +696,13 @@ class Migration(migrations.Migration):
                 ("history_uid", models.BigIntegerField(default=0)),
                 ("history_left", models.PositiveIntegerField(help_text="Null until it has been counted.", null=True)),
                 (
+                    "stuck_uid",
+                    models.BigIntegerField(
+                        default=0, help_text="The last message that the server would not hand over."
+                    ),
+                ),
+                ("stuck_tries", models.PositiveSmallIntegerField(default=0)),
+                (
                     "mailbox",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="cursors", to="csassist.mailbox"

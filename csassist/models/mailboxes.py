@@ -76,6 +76,15 @@ class Mailbox(models.Model):
             Intake.objects.create(mailbox=self)
 
     @property
+    def login(self) -> str:
+        return self.username or self.address
+
+    @property
+    def all_folders(self) -> list[str]:
+        """Sent is last, so that a reply finds the mail that it answers."""
+        return list(filter(None, [*self.folders, self.sent_folder]))
+
+    @property
     def needs_consent(self) -> bool:
         """Whether a person has to sign in at the provider to connect it."""
         return self.sign_in in (self.SignIn.MICROSOFT, self.SignIn.GOOGLE)
@@ -108,6 +117,8 @@ class Folder(models.Model):
     live_uid = models.BigIntegerField(default=0)
     history_uid = models.BigIntegerField(default=0)
     history_left = models.PositiveIntegerField(null=True, help_text="Null until it has been counted.")
+    stuck_uid = models.BigIntegerField(default=0, help_text="The last message that the server would not hand over.")
+    stuck_tries = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["mailbox", "name"], name="one_folder")]

@@ -34,6 +34,11 @@ class Editor:
     deleting: str = ""
     """What deleting one does, to be confirmed. Without it, none can be deleted."""
     moves_cases: bool = False
+    form_template: str = "parts/editor_form.html"
+
+    @property
+    def plural(self) -> str:
+        return self.noun + ("es" if self.noun.endswith("x") else "s")
 
     @property
     def urls(self) -> list[URLPattern]:
@@ -53,7 +58,7 @@ class Editor:
 
     def index(self, request: Request) -> HttpResponse:
         rows = self.rows.order_by(*self.rows.model._meta.ordering)
-        for word in request.GET.get("q", "").replace("\0", "").split()[:10]:
+        for word in request.GET.get("q", "")[:500].replace("\0", "").split()[:10]:
             rows = rows.filter(Q.create([(f"{field}__icontains", word) for field in self.searched], Q.OR))
         page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
         return render(request, f"{self.area}/{self.name}.html", {"editor": self, "page": page})
@@ -71,7 +76,7 @@ class Editor:
                 form.add_error(None, str(refusal))
             else:
                 return self._done(request, f"Saved {form.instance}.", moved)
-        return render(request, "parts/editor_form.html", {"editor": self, "form": form, "title": title, "pk": pk})
+        return render(request, self.form_template, {"editor": self, "form": form, "title": title, "pk": pk})
 
     def delete(self, request: Request, pk: int) -> HttpResponse:
         row: Model = get_object_or_404(self.rows.model, pk=pk)

@@ -1,7 +1,9 @@
 """Small things that most views need."""
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from csassist.models import User
 
@@ -14,6 +16,11 @@ class Request(HttpRequest):
 
 def is_htmx(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
+
+
+def full_url(request: HttpRequest, name: str) -> str:
+    """As people reach it, which behind a proxy only the site's address tells."""
+    return request.build_absolute_uri(settings.SITE_URL + reverse(name))
 
 
 def toast(request: HttpRequest, text: str, *, status: int = 200) -> HttpResponse:

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 
 from csassist import placeholders
 from csassist.models import AuditEntry, Call, Case, Message, Scenario, User
+from csassist.web import http
 
 register = template.Library()
 
@@ -23,6 +24,11 @@ def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("vendor/icons.svg"), name
     )
+
+
+@register.simple_tag(takes_context=True)
+def full_url(context: template.Context, name: str) -> str:
+    return http.full_url(context["request"], name)
 
 
 @register.simple_tag

@@ -46,10 +46,9 @@ def connect_mailbox(mailbox: Mailbox, code: str, *, callback: str, by: User) -> 
 
 
 def _signed_in(mailbox: Mailbox, host: str, port: int, security: str) -> Account:
-    username = mailbox.username or mailbox.address
     if mailbox.sign_in == Mailbox.SignIn.PASSWORD:
-        return Account(host, port, security, username, password=unseal(mailbox.password))
-    return Account(host, port, security, username, token=_access_token(mailbox))
+        return Account(host, port, security, mailbox.login, password=unseal(mailbox.password))
+    return Account(host, port, security, mailbox.login, token=_access_token(mailbox))
 
 
 def _access_token(mailbox: Mailbox) -> str:

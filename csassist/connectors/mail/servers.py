@@ -29,6 +29,11 @@ class Account:
         if (self.password or self.token) and not is_private(self.host, self.security):
             raise Refused(f"A password is never sent to {self.host} unencrypted. Choose TLS or STARTTLS.")
 
+    @property
+    def xoauth2(self) -> str:
+        """If the server answers this with a challenge, it has failed, and says so after an empty response."""
+        return f"user={self.username}\1auth=Bearer {self.token}\1\1"
+
     def quote(self, answer: object) -> str:
         """A server's words, fit to store and show. Some servers repeat what they were sent."""
         text = answer.decode(errors="replace") if isinstance(answer, bytes) else str(answer)

@@ -23,13 +23,18 @@ class Sender:
     def is_open(self) -> bool:
         return self._client.sock is not None
 
-    def send(self, raw: bytes, sender: str, recipients: Sequence[str]) -> str:
-        """Nobody gets it unless the first recipient does. Returns why any of the others did not."""
-        main, *others = recipients
+    def begin(self, sender: str) -> None:
+        """Start a new message. Many servers say only here that they want a sign-in."""
         with _explained(self._account):
             _wait_for(self._client, ANSWER_SECONDS)
             self._client.rset()
             _require(self._account, f"mail from {sender}", *self._client.mail(sender))
+
+    def send(self, raw: bytes, sender: str, recipients: Sequence[str]) -> str:
+        """Nobody gets it unless the first recipient does. Returns why any of the others did not."""
+        main, *others = recipients
+        self.begin(sender)
+        with _explained(self._account):
             _require(self._account, main, *self._client.rcpt(main))
             answers = {address: self._client.rcpt(address) for address in others}
             _wait_for(self._client, DATA_SECONDS)
@@ -67,9 +72,7 @@ def connect(account: Account) -> Iterator[Sender]:
 
 def _sign_in(client: smtplib.SMTP, account: Account) -> None:
     if account.token:
-        proof = f"user={account.username}\1auth=Bearer {account.token}\1\1"
-        # A challenge describes a failure, and the verdict follows an empty answer to it.
-        client.auth("XOAUTH2", lambda challenge=None: proof if challenge is None else "")
+        client.auth("XOAUTH2", lambda challenge=None: account.xoauth2 if challenge is None else "")
     elif not (account.username + account.password).isascii():  # `login` takes only ASCII.
         plain = b64encode(f"\0{account.username}\0{account.password}".encode()).decode()
         _require(account, "the sign-in", *client.docmd("AUTH", f"PLAIN {plain}"))

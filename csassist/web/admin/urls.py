@@ -1,7 +1,8 @@
 from django.urls import path
 
-from csassist.models import Department, User
-from csassist.web.admin import forms, tokens
+from csassist.models import Department, Mailbox, User
+from csassist.web.admin import forms, mailboxes, tokens
+from csassist.web.admin.mailbox_form import MailboxForm
 from csassist.web.editors import Editor
 
 app_name = "admin"
@@ -15,8 +16,24 @@ PHONE_QUEUES = Editor(
     Department.objects.prefetch_related("teams"),
     deleting="Its calls are kept, without a department.",
 )
+MAILBOXES = Editor(
+    app_name,
+    "mailboxes",
+    "mailbox",
+    MailboxForm,
+    Mailbox.objects.select_related("grant"),
+    ("address", "name"),
+    deleting="Its cases are kept, and so is the mail on the server. Replies that wait to be sent fail.",
+    form_template="admin/mailbox_form.html",
+)
 
 urlpatterns = [
+    *MAILBOXES.urls,
+    path("mailboxes/new/test/", mailboxes.test),
+    path("mailboxes/<id:pk>/test/", mailboxes.test),
+    path("mailboxes/<id:pk>/connect/", mailboxes.connect),
+    path("mailboxes/callback/", mailboxes.callback, name="mailboxes_callback"),
+    path("health/", mailboxes.health, name="health"),
     *USERS.urls,
     *PHONE_QUEUES.urls,
     path("tokens/", tokens.tokens, name="tokens"),

@@ -9,10 +9,12 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from csassist import live
 from csassist.actions.people import set_away
 from csassist.actions.upkeep import note_presence
 from csassist.models import User
 from csassist.queries.health import silent_worker_queues
+from csassist.queries.mailboxes import troubles
 from csassist.web.forms import lines
 from csassist.web.http import Request
 
@@ -33,6 +35,7 @@ def profile(request: Request) -> HttpResponse:
     form = password if is_password else about
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        live.publish(live.ACCESS_CHANGED, to=[live.user(request.user.pk)])  # A new password ends other sessions.
         messages.success(request, "Saved.")
         return redirect("agent:profile")
     return render(request, "agent/profile.html", {"about": about, "password": password})
@@ -47,4 +50,5 @@ def away(request: Request) -> HttpResponse:
 
 def notices(request: Request) -> HttpResponse:
     note_presence(request.user)
-    return render(request, "parts/notices.html", {"silent": silent_worker_queues()})
+    context = {"silent": silent_worker_queues(), "troubles": troubles() if request.user.is_admin else []}
+    return render(request, "parts/notices.html", context)
