@@ -35,7 +35,7 @@ class SiteCommand(BaseCommand):
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         try:
             if self.needs_database and not {"-h", "--help"} & set(argv):
-                _migrate()
+                migrate()
             super().run_from_argv(argv)
         except Refused as refusal:
             sys.exit(str(refusal))
@@ -51,7 +51,7 @@ class SiteCommand(BaseCommand):
         self.stderr.write(str(message), style_func=str)
 
 
-def _migrate() -> None:
+def migrate() -> None:
     with _alone():
         executor = MigrationExecutor(connection)
         known = executor.loader.disk_migrations

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
@@ -29,6 +30,11 @@ def icon(name: str) -> str:
 @register.simple_tag(takes_context=True)
 def full_url(context: template.Context, name: str) -> str:
     return http.full_url(context["request"], name)
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return settings.IS_DEMO
 
 
 @register.simple_tag

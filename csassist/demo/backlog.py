@@ -1,0 +1,57 @@
+"""The last two days' mail, much of it dealt with, so that the desk opens lived in."""
+
+from datetime import datetime, timedelta
+from email.message import EmailMessage
+from random import Random
+
+from django.utils import timezone
+
+from csassist import placeholders
+from csassist.actions.cases import claim_case, close_case
+from csassist.actions.filing import Arrival
+from csassist.actions.intake import receive_mail
+from csassist.demo import colleagues, mail
+from csassist.models import Case, Role
+from csassist.pipelines.desk import score_waiting_cases
+
+WORKED, UNTOUCHED = 40, 26
+
+
+def leave_backlog() -> None:
+    random, now = Random(2), timezone.now()
+    hours_ago = [random.uniform(4, 48) for _ in range(WORKED)] + [random.uniform(0, 4.5) for _ in range(UNTOUCHED)]
+    mails = [mail.new_mail(random, now - timedelta(hours=hours)) for hours in sorted(hours_ago, reverse=True)]
+    case_ids = [_file(each) for each in mails]
+    for each in random.sample(mails[WORKED:], 3):
+        _file(mail.chaser(random, each, _sent_at(each) + (now - _sent_at(each)) / 2))
+    score_waiting_cases()
+    for case_id, each in zip(case_ids[:WORKED], mails, strict=False):
+        _work(random, Case.objects.get(pk=case_id), each, may_come_back=case_id in case_ids[WORKED - 8 :])
+    score_waiting_cases()
+
+
+def _work(random: Random, case: Case, first: EmailMessage, *, may_come_back: bool) -> None:
+    """The reply is filed as if found in the Sent folder, since one sent now could not bear its date."""
+    agent = random.choice(list(colleagues.able_to_take(case).filter(role=Role.AGENT)))
+    claim_case(case.pk, by=agent)
+    if case.label is None:
+        close_case(case.pk, by=agent)
+        return
+    text = f"{colleagues.answer_to(case)}\n\n{agent.signature}"
+    text = placeholders.fill(text, agent=agent, customer=case.customer, case=case)
+    reply = mail.desk_reply(first, agent.name, text, _sent_at(first) + timedelta(minutes=random.uniform(10, 110)))
+    _file(reply)
+    if may_come_back and (answer := mail.customer_answer(random, reply, _sent_at(reply) + timedelta(hours=2))):
+        _file(answer)
+    elif random.random() < 0.7:
+        close_case(case.pk, by=agent)
+
+
+def _file(message: EmailMessage) -> int:
+    receipt = receive_mail(Arrival(message.as_bytes(), origin="The demo"))
+    assert receipt.case_id, receipt.reason
+    return receipt.case_id
+
+
+def _sent_at(message: EmailMessage) -> datetime:
+    return message["Date"].datetime

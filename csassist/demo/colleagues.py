@@ -1,0 +1,51 @@
+"""Simulated agents, who keep the desk from filling up. They leave alone what a visitor has claimed or is reading."""
+
+from random import Random
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from csassist import access
+from csassist.actions.cases import close_case, delete_case
+from csassist.actions.writing import reply_as_one_of_many
+from csassist.demo.script import DESK, WORDING
+from csassist.models import Case, Family, Role, Scenario, User, Viewing
+
+NAMES = [username for username in DESK["staff"] if username not in Role.values]
+KEPT_OPEN, KEPT_WAITING, KEPT_CLOSED = 30, 15, 1000
+
+
+def work(random: Random) -> None:
+    """Deal with the oldest case of each kind that there are too many of."""
+    if case := _oldest_beyond(KEPT_OPEN, Case.Status.OPEN):
+        colleague = case.assignee or random.choice(list(able_to_take(case).filter(username__in=NAMES)) or [_manager()])
+        if case.label and not case.assignee:
+            # Sent as one of many, it confirms no label: a simulation must not teach the models their own answers.
+            reply_as_one_of_many(case.pk, text=answer_to(case), close=random.random() < 0.5, by=colleague)
+        else:
+            close_case(case.pk, by=colleague)
+    if case := _oldest_beyond(KEPT_WAITING, Case.Status.WAITING):
+        close_case(case.pk, by=case.assignee or _manager())
+    if case := _oldest_beyond(KEPT_CLOSED, Case.Status.CLOSED):
+        delete_case(case.pk, by=_manager())
+
+
+def able_to_take(case: Case) -> QuerySet[User]:
+    return access.possible_assignees(case.queue_id)
+
+
+def answer_to(case: Case) -> str:
+    """The best suggestion if it is meant for customers, else a holding reply."""
+    prediction = case.predictions.filter(family=Family.SCENARIOS, abstained=False).last()
+    best = prediction and Scenario.objects.filter(pk=prediction.ranking[0][0]).first()
+    return best.solution if best and best.is_answer else WORDING["holding_reply"]
+
+
+def _oldest_beyond(kept: int, status: Case.Status) -> Case | None:
+    cases = Case.objects.filter(Q(assignee=None) | Q(assignee__username__in=NAMES), status=status, merged_into=None)
+    unwatched = cases.exclude(viewings__at__gt=timezone.now() - Viewing.LASTS).filter(drafts=None)
+    return unwatched.order_by("updated_at").first() if unwatched.count() > kept else None
+
+
+def _manager() -> User:
+    return User.objects.get(username=Role.MANAGER)

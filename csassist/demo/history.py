@@ -1,0 +1,83 @@
+"""The company's past, as the files that a real company would import."""
+
+import csv
+import json
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from random import Random
+
+from csassist.demo import journeys
+from csassist.demo.journeys import Row
+from csassist.demo.letters import chat_about, letter_about
+from csassist.demo.people import CUSTOMERS
+from csassist.demo.script import DESK, SCENARIOS
+
+DAYS = 56
+MAILS_A_SCENARIO, CHATS_A_SCENARIO = 20, 10
+CALLS, TROUBLES_WITHOUT_A_CALL, EVERYDAY_EVENTS = 1800, 400, 4000
+
+
+def write_history(folder: Path, now: datetime) -> dict[str, Path]:
+    """Each kind of import with its file, in the order to load them. The same day gives the same files."""
+    random = Random(1)
+    calls, events = _calls_and_events(random, now)
+    tables = {
+        "solutions": _solutions(),
+        "customers": [asdict(customer) for customer in CUSTOMERS],
+        "examples": _examples(random),
+        "events": events,
+        "calls": calls,
+    }
+    paths = {kind: _write_table(folder / f"{kind}.csv", rows) for kind, rows in tables.items()}
+    chats = folder / "conversations.jsonl"
+    chats.write_text("".join(f"{json.dumps(chat, default=str)}\n" for chat in _conversations(random, now)))
+    return paths | {"conversations": chats}
+
+
+def _solutions() -> list[Row]:
+    return [
+        {"scenario": key, "domain": DESK["labels"][scenario["label"]]["queue"]}
+        | {column: scenario[column] for column in ("title", "description", "solution", "kind")}
+        for key, scenario in SCENARIOS.items()
+    ]
+
+
+def _examples(random: Random) -> list[Row]:
+    letters = [(key, letter_about(random, key, live=False)) for key in list(SCENARIOS) * MAILS_A_SCENARIO]
+    return [{"label": SCENARIOS[key]["label"], "subject": each.subject, "body": each.body} for key, each in letters]
+
+
+def _conversations(random: Random, now: datetime) -> list[Row]:
+    return [
+        {
+            "id": f"chat-{number}",
+            "scenario": key,
+            "customer_id": (customer := random.choice(CUSTOMERS)).customer_id,
+            "started_at": journeys.busy_moment(random, now, days=DAYS),
+            "turns": chat_about(random, key, customer),
+        }
+        for number, key in enumerate(list(SCENARIOS) * CHATS_A_SCENARIO)
+    ]
+
+
+def _calls_and_events(random: Random, now: datetime) -> tuple[list[Row], list[Row]]:
+    calls: list[Row] = []
+    events: list[Row] = []
+    for number in range(CALLS + TROUBLES_WITHOUT_A_CALL):
+        customer, question = random.choice(CUSTOMERS), journeys.some_question(random)
+        at = journeys.busy_moment(random, now, days=DAYS)
+        events += journeys.lead_up(random, customer, question, at)
+        if number < CALLS:
+            calls.append({"call_id": f"past-{number}", **journeys.past_call(random, customer, question, at)})
+    for customer in random.choices(CUSTOMERS, k=EVERYDAY_EVENTS):
+        events.append(journeys.everyday_event(random, customer, journeys.busy_moment(random, now, days=DAYS)))
+    return calls, events
+
+
+def _write_table(path: Path, rows: list[Row]) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(column for row in rows for column in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
