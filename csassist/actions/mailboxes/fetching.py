@@ -144,7 +144,7 @@ class Poll:
             return None
         try:
             return self.reader.fetch(uid)
-        except PassingFault:
+        except Exception:
             _advance(folder, stuck_uid=uid, stuck_tries=tries + 1)
             raise
 

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from csassist.actions.mailboxes.setup import put_into_effect
 from csassist.connectors.mail.oauth import PROVIDERS
@@ -116,8 +117,8 @@ class MailboxForm(forms.ModelForm[Mailbox]):
                 faults[name] = "Give only the server's name, such as mail.example.com."
         if box.sent_folder in box.folders:
             faults["sent_folder"] = "This is also ticked above, where customers' mail arrives. Untick it there."
-        if box.start_at.year < 1970:
-            faults["start_at"] = "Give a date from 1970 on."
+        if box.start_at.year < 1970 or box.start_at > timezone.now():
+            faults["start_at"] = "Give a time between 1970 and now. Mail from before it never opens a case."
         return faults
 
     def _take_secrets(self, box: Mailbox) -> dict[str, str]:

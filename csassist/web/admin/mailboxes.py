@@ -22,7 +22,7 @@ CALLBACK = "admin:mailboxes_callback"
 
 
 @require_POST
-def test(request: Request, pk: int | None = None) -> HttpResponse:
+def try_connection(request: Request, pk: int | None = None) -> HttpResponse:
     """Try the settings as typed, without saving them."""
     form = MailboxForm(request.POST.copy(), instance=get_object_or_404(Mailbox, pk=pk) if pk else None)
     mailbox, findings = form.instance, []

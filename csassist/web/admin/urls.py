@@ -29,8 +29,8 @@ MAILBOXES = Editor(
 
 urlpatterns = [
     *MAILBOXES.urls,
-    path("mailboxes/new/test/", mailboxes.test),
-    path("mailboxes/<id:pk>/test/", mailboxes.test),
+    path("mailboxes/new/test/", mailboxes.try_connection),
+    path("mailboxes/<id:pk>/test/", mailboxes.try_connection),
     path("mailboxes/<id:pk>/connect/", mailboxes.connect),
     path("mailboxes/callback/", mailboxes.callback, name="mailboxes_callback"),
     path("health/", mailboxes.health, name="health"),
