@@ -83,10 +83,10 @@ if REDIS_URL:
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "csassist.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "csassist.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": DATA_DIR / "broker",
         "data_folder_out": DATA_DIR / "broker",
-        "control_folder": DATA_DIR / "broker" / "control",
         "polling_interval": 0.03,
     }
     CHANNEL_LAYERS = {
@@ -153,7 +153,7 @@ AUTH_PASSWORD_VALIDATORS: list[dict[str, Any]] = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
 ]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_URL = "sign_in"
 LOGIN_REDIRECT_URL = "agent:desk"
 
 LOGGING = {
