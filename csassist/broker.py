@@ -1,40 +1,38 @@
-"""The embedded default's Celery broker: Kombu's folder of messages, made safe for processes that share it.
+"""The embedded default's broker: Kombu's filesystem transport, made safe for processes that race."""
 
-Kombu writes a message under its final name and takes it without a lock, so a worker can read half of one and die.
-Here a message appears whole, by a rename, and belongs to whoever deletes it.
-"""
-
-import time
+import hashlib
+import uuid
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 from typing import Any
-from uuid import uuid4
 
-from kombu.transport import filesystem, virtual
+from kombu.transport import filesystem
 from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
-    # Fan-out needs a shared table of bindings, whose file has the same race. Jobs go straight to their worker queue.
-    supports_fanout = False
+    """Kombu writes a job in place, so a worker can read half of one, and die. Here every step is a rename."""
 
-    def get_table(self, exchange: str) -> Any:
-        return virtual.Channel.get_table(self, exchange)
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+        # A job only says "look now", so one that is already waiting is replaced, and no backlog of them builds up.
+        job = hashlib.sha256(f"{payload['headers'].get('task')} {payload['body']}".encode()).hexdigest()
+        private = self._private_file()
+        private.write_text(dumps(payload))
+        private.replace(private.with_name(f"{job}.{queue}.msg"))
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
-        unfinished = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}")
-        unfinished.write_text(dumps(payload), encoding="utf-8")
-        unfinished.rename(f"{unfinished}.{queue}.msg")
-
-    def _get(self, queue: str) -> Any:
-        for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
-            # Another worker was quicker, or a power cut left the file empty. The sweeper asks for that job again.
-            with suppress(FileNotFoundError, ValueError):
-                content = path.read_bytes()
-                path.unlink()
-                return loads(content)
+    def _get(self, queue: str) -> dict[str, Any]:
+        # Another worker may be first, and a power cut may leave an empty file. Either way, look again next time.
+        with suppress(FileNotFoundError, ValueError):
+            oldest = min(Path(self.data_folder_in).glob(f"*.{queue}.msg"), key=lambda job: job.stat().st_mtime_ns)
+            private = oldest.replace(self._private_file())
+            text = private.read_text()
+            private.unlink()
+            return loads(text)
         raise Empty
+
+    def _private_file(self) -> Path:
+        return Path(self.data_folder_in) / f"{uuid.uuid4().hex}.tmp"
 
 
 class Transport(filesystem.Transport):

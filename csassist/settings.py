@@ -83,10 +83,10 @@ if REDIS_URL:
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "csassist.broker:Transport"
-    CELERY_BROKER_TRANSPORT = "csassist.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": DATA_DIR / "broker",
         "data_folder_out": DATA_DIR / "broker",
+        "control_folder": DATA_DIR / "broker" / "control",
         "polling_interval": 0.03,
     }
     CHANNEL_LAYERS = {

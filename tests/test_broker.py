@@ -1,45 +1,49 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from threading import Event
+from contextlib import suppress
 
+import pytest
 from kombu import Connection
 
-
-@contextmanager
-def worker_queue(folder):
-    folders = {"data_folder_in": folder, "data_folder_out": folder}
-    with Connection(transport="csassist.broker:Transport", transport_options=folders) as connection:
-        yield connection.SimpleQueue("jobs", no_ack=True)
+from csassist.broker import Transport
 
 
-def test_racing_workers_take_each_job_whole_and_once(tmp_path):
-    all_sent = Event()
-
-    def work():
-        taken, is_last_look = [], False
-        with worker_queue(tmp_path) as jobs:
-            while not is_last_look:
-                is_last_look = all_sent.is_set()
-                with suppress(jobs.Empty):
-                    while True:
-                        taken.append(jobs.get_nowait().payload)
-        return taken
-
-    with ThreadPoolExecutor() as pool, worker_queue(tmp_path) as jobs:
-        workers = [pool.submit(work) for _ in range(2)]
-        try:
-            for number in range(300):
-                jobs.put(number)
-        finally:
-            all_sent.set()
-
-    assert sorted(number for worker in workers for number in worker.result()) == list(range(300))
+@pytest.fixture
+def connect(tmp_path):
+    options = {"data_folder_in": tmp_path, "data_folder_out": tmp_path, "control_folder": tmp_path / "control"}
+    broker = Connection("filesystem://localhost", transport=Transport, transport_options=options)
+    return lambda: broker.clone().SimpleQueue(tmp_path.name)  # Kombu remembers a queue's name for the whole process.
 
 
-def test_a_job_that_a_power_cut_emptied_is_passed_over(tmp_path):
-    with worker_queue(tmp_path) as jobs:
-        jobs.put("lost")
-        next(tmp_path.iterdir()).write_bytes(b"")
-        jobs.put("kept")
+def drain(queue):
+    jobs = []
+    with suppress(queue.Empty):
+        while True:
+            jobs.append(queue.get_nowait().payload)
+    return jobs
 
-        assert jobs.get_nowait().payload == "kept"
+
+def test_racing_workers_get_every_job_whole_and_once(connect):
+    sender, workers = connect(), [connect(), connect()]
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(lambda: [sender.put([number, "x" * 50_000]) for number in range(300)])
+        jobs = []
+        while not sending.done():
+            jobs += [job for found in pool.map(drain, workers) for job in found]
+
+    assert sorted(number for number, _ in jobs + drain(workers[0])) == list(range(300))
+
+
+def test_a_job_that_is_already_waiting_is_not_queued_twice(connect):
+    queue = connect()
+    for job in ("score", "send", "score"):
+        queue.put(job)
+
+    assert sorted(drain(queue)) == ["score", "send"]
+
+
+def test_a_damaged_job_is_dropped(connect, tmp_path):
+    queue = connect()
+    (tmp_path / f"cut.{tmp_path.name}.msg").touch()
+    queue.put("score")
+
+    assert drain(queue) + drain(queue) == ["score"]
