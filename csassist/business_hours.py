@@ -46,11 +46,10 @@ class BusinessHours:
         day = start.astimezone(self.zone).date() - DAY
         while True:
             if (hours := self.week[day.weekday()]) and day not in self.holidays:
-                opens = datetime.combine(day, hours[0], self.zone).astimezone(UTC)
-                closes = datetime.combine(day if hours[1] > hours[0] else day + DAY, hours[1], self.zone).astimezone(
-                    UTC
-                )
-                if closes > start:
-                    yield max(opens, start), closes
+                last_day = day if hours[1] > hours[0] else day + DAY
+                opens = max(datetime.combine(day, hours[0], self.zone).astimezone(UTC), start)
+                closes = datetime.combine(last_day, hours[1], self.zone).astimezone(UTC)
+                if closes > opens:
+                    yield opens, closes
                     start = closes
             day += DAY

@@ -6,7 +6,10 @@ A live event carries a name and no data. The page then fetches what its user may
 import asyncio
 import logging
 import threading
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, partial
 
 from channels.layers import get_channel_layer
@@ -19,6 +22,10 @@ MANAGERS = "managers"
 
 # On this event a socket checks again who its user is and what they may see, and its page fetches everything anew.
 ACCESS_CHANGED = "refresh"
+
+EventsByGroup = dict[str, set[str]]
+
+_held: ContextVar[EventsByGroup | None] = ContextVar("held", default=None)
 
 
 def queue(queue_id: int) -> str:
@@ -35,13 +42,33 @@ def user(user_id: int) -> str:
 
 def publish(*events: str, to: Iterable[str]) -> None:
     """Send events to groups of pages once the current transaction commits."""
-    transaction.on_commit(partial(_send, list(events), set(to)))
+    transaction.on_commit(partial(_send_or_hold, {group: set(events) for group in to}))
 
 
-def _send(events: list[str], groups: set[str]) -> None:
+@contextmanager
+def batched() -> Iterator[None]:
+    """What is committed within goes out at the end, as one message a group."""
+    held: EventsByGroup = defaultdict(set)
+    outer = _held.set(held)
+    try:
+        yield
+    finally:
+        _held.reset(outer)
+        _send_or_hold(held)
+
+
+def _send_or_hold(news: EventsByGroup) -> None:
+    if (held := _held.get()) is not None:
+        for group, events in news.items():
+            held[group] |= events
+    elif news:
+        _send(news)
+
+
+def _send(news: EventsByGroup) -> None:
     async def send() -> None:
-        for group in groups:
-            await get_channel_layer().group_send(group, {"type": "live", "events": events})
+        for group, events in news.items():
+            await get_channel_layer().group_send(group, {"type": "live", "events": sorted(events)})
 
     try:
         asyncio.run_coroutine_threadsafe(send(), _loop()).result(timeout=2)

@@ -4,7 +4,7 @@ import re
 
 from csassist.models import Case, Customer, User
 
-PLACEHOLDER = re.compile(r"\{\{ *((?:customer|agent|case)\.[\w ]+?) *\}\}", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"\{\{ *((?:customer|agent|case)\.[^{}\n]{1,200}?) *\}\}", re.IGNORECASE)
 HELP = (
     "Placeholders: {{customer.name}}, {{customer.first_name}}, {{customer.id}}, {{agent.name}}, {{agent.first_name}}, "
     "{{case.id}}, {{case.subject}}, and any imported customer column, such as {{customer.plan}}."
@@ -15,7 +15,8 @@ def fill(text: str, *, agent: User, customer: Customer | None, case: Case | None
     """A placeholder with no known value stays as it is, for the agent to fill in."""
     values = _names("agent", str(agent))
     if customer:
-        values |= {f"customer.{name.lower()}": str(value) for name, value in customer.attributes.items()}
+        known = {name: value for name, value in customer.attributes.items() if value is not None}
+        values |= {f"customer.{name.lower()}": str(value) for name, value in known.items()}
         values |= _names("customer", "" if "@" in customer.name else customer.name)
         values["customer.id"] = customer.external_id or ""
     if case:

@@ -1,4 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LoginView
 from django.urls import include, path
 
 from csassist.web import public
@@ -10,7 +10,7 @@ urlpatterns = [
     path("admin/", include("csassist.web.admin.urls")),
     path("api/v1/", api.urls),
     path("sign-in/", LoginView.as_view(template_name="public/sign_in.html"), name="sign_in"),
-    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("sign-out/", public.sign_out, name="sign_out"),
     path("set-up/<str:token>/", public.set_up, name="set_up"),
     path("healthz", public.health, name="health"),
 ]

@@ -36,6 +36,8 @@ def record_call_event(event: CallEvent) -> Call:
         if call.state == Call.State.WAITING:
             call.state, call.answered_at = Call.State.ANSWERED, now
             call.queue_seconds = None if is_new else (now - call.started_at).total_seconds()
+        elif call.outcome == Call.ABANDONED:  # The hang-up overtook this, and was misread.
+            call.queue_seconds, call.on_screen = None, not call.question_id
         call.outcome, call.agent = Call.ANSWERED, next(iter(users), call.agent)
     elif call.state != Call.State.ENDED:
         if call.answered_at:

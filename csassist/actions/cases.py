@@ -67,7 +67,9 @@ def relabel_case(case_id: int, *, label: Label, by: User) -> None:
         AuditEntry.record("case.relabelled", case, by=by, to=label.name)
 
 
+@transaction.atomic
 def move_case(case_id: int, *, queue: Queue, by: User) -> None:
+    Site.lock()
     with changing(case_id, by=by) as case:
         case.queue, case.source, case.rule, case.queue_is_fixed = queue, Case.Source.PERSON, None, True
         AuditEntry.record("case.moved", case, by=by, to=queue.name)
@@ -121,7 +123,7 @@ def delete_case(case_id: int, *, by: User) -> None:
     with changing(case_id, by=by) as case:
         if case.messages.filter(delivery="sending").exists():
             raise Refused(f"A message of case {case_id} is being sent. Delete the case in a moment.")
-        fingerprints = [*case.messages.exclude(fingerprint=None).values_list("fingerprint", flat=True)]
+        fingerprints = [*filter(None, case.messages.values_list("fingerprint", flat=True))]
         sent = case.messages.exclude(delivery="").values_list("message_id", flat=True)
         fingerprints += [ThreadLink.key_of(message_id).hex for message_id in sent]
         DeletedMail.objects.bulk_create([DeletedMail(each) for each in fingerprints], ignore_conflicts=True)

@@ -28,7 +28,7 @@ def changing(case_id: int, *, by: User | None) -> Iterator[Case]:
         if by and case.queue is None:
             case.queue = Queue.triage()
         if case.queue_id != old_queue_id and case.assignee_id and not can_follow(case):
-            case.assignee = None
+            give_to(case, None)
         clock.set_deadline(case, case.queue or Queue.triage(), Site.get().hours)
         case.save()
         announce(case, old_queue_id)

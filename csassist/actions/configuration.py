@@ -36,6 +36,7 @@ def delete_setting(doomed: Model, *, by: User) -> int:
         if doomed.is_triage:
             raise Refused("Triage cannot be deleted: it takes the mail that no other queue does.")
         doomed.cases.update(queue=Queue.triage(), queue_is_fixed=False)
+        routing.update_deadlines([Queue.triage()])
     try:
         doomed.delete()
     except ProtectedError as error:
@@ -65,8 +66,9 @@ class Move:
 
 def preview_moves(save: Callable[[], Model]) -> tuple[list[Move], int]:
     """Of how many recent cases, which would have gone to another queue under a change. Nothing is kept."""
-    before = Router()
     with transaction.atomic():
+        Site.lock()
+        before = Router()
         save()
         after = Router()
         transaction.set_rollback(True)

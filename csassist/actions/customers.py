@@ -24,7 +24,7 @@ def record_event(
     external_id: str, event_type: str, *, at: datetime, properties: dict[str, Any], message_id: str | None
 ) -> None:
     attributes = {
-        _storable(name): _storable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        storable(name): storable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
         for name, value in properties.items()
         if value not in (None, "")
     }
@@ -38,6 +38,6 @@ def record_event(
     Event.objects.bulk_create([event], ignore_conflicts=True)
 
 
-def _storable(text: str) -> str:
-    """JSON can spell NUL and half a surrogate pair, and PostgreSQL takes neither."""
+def storable(text: str) -> str:
+    """JSON and file names can hold NUL or half a surrogate pair, and PostgreSQL takes neither."""
     return text.replace("\0", "").encode(errors="replace").decode()

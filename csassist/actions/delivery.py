@@ -1,5 +1,8 @@
 """What becomes of a message that we send. Only one that a mail server has taken counts as a response."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -7,27 +10,36 @@ from csassist import jobs
 from csassist.actions import clock
 from csassist.actions.changes import changing, set_status
 from csassist.errors import Refused
-from csassist.models import AuditEntry, Case, Message, User
+from csassist.models import AuditEntry, Case, Message, Site, User
+from csassist.queries.conversation import customer_thread
 
 
-def _case_of(message_id: int) -> int:
-    """Read afresh, as a merge or split may have moved the message while it was on its way."""
-    return Message.objects.values_list("case", flat=True).get(pk=message_id)
+@contextmanager
+def _changing_case_of(message_id: int, *, by: User | None) -> Iterator[Case]:
+    """The site's lock keeps a merge or split from moving the message meanwhile."""
+    with transaction.atomic():
+        Site.lock()
+        with changing(Message.objects.values_list("case", flat=True).get(pk=message_id), by=by) as case:
+            yield case
+
+
+def _bring_back(case: Case) -> None:
+    if case.status != Case.Status.SPAM:
+        set_status(case, Case.Status.OPEN)
 
 
 def mark_sent(message_id: int, *, refused: str = "") -> None:
     """`refused` names copies that the server would not take, though it took the main recipient."""
-    with changing(_case_of(message_id), by=None) as case:
+    with _changing_case_of(message_id, by=None) as case:
         Message.objects.filter(pk=message_id).update(delivery=Message.Delivery.SENT, failure=refused, send_after=None)
         note_answer(case, Message.objects.get(pk=message_id))
 
 
 def mark_failed(message_id: int, reason: str) -> None:
     """The case comes back, with its clock still running, since nobody has been answered."""
-    with changing(_case_of(message_id), by=None) as case:
+    with _changing_case_of(message_id, by=None) as case:
         Message.objects.filter(pk=message_id).update(delivery=Message.Delivery.FAILED, failure=reason, send_after=None)
-        if case.status != Case.Status.SPAM:
-            set_status(case, Case.Status.OPEN)
+        _bring_back(case)
 
 
 def note_answer(case: Case, answer: Message) -> None:
@@ -36,7 +48,9 @@ def note_answer(case: Case, answer: Message) -> None:
         return
     clock.stop(case)
     incoming = case.messages.filter(direction=Message.Direction.IN, kind=Message.Kind.HUMAN, with_third_party=False)
-    if later := incoming.filter(at__gt=answer.at).first():
+    # A reply written here answers what had been fetched by then, whenever the rest was sent.
+    unseen = incoming.filter(pk__gt=answer.pk) if answer.delivery else incoming.filter(at__gt=answer.at)
+    if later := unseen.first():
         clock.start(case, later.at)
         if case.status == Case.Status.SNOOZED:
             clock.pause(case, timezone.now())
@@ -49,25 +63,23 @@ def note_bounce(sent: Message, reason: str) -> None:
         Message.objects.filter(pk=sent.pk).update(delivery=Message.Delivery.FAILED, failure=reason)
 
 
-@transaction.atomic
 def retry_message(message_id: int, *, by: User) -> None:
-    with changing(_case_of(message_id), by=by) as case:
+    with _changing_case_of(message_id, by=by) as case:
         message = _unsent(message_id, Message.Delivery.FAILED)
         message.delivery, message.failure, message.attempts = Message.Delivery.QUEUED, "", 0
         message.send_after = timezone.now()
         message.save()
-        if case.status == Case.Status.OPEN and case.messages.filter(kind=Message.Kind.HUMAN).last() == message:
-            set_status(case, Case.Status.OPEN if message.with_third_party else Case.Status.WAITING)
+        if case.status == Case.Status.OPEN and customer_thread(case).last() == message:
+            set_status(case, Case.Status.WAITING)
         AuditEntry.record("case.retried", case, by=by)
         jobs.enqueue("mail.send_outbox")
 
 
-@transaction.atomic
 def cancel_message(message_id: int, *, by: User) -> None:
-    with changing(_case_of(message_id), by=by) as case:
+    with _changing_case_of(message_id, by=by) as case:
         message = _unsent(message_id, Message.Delivery.FAILED, Message.Delivery.QUEUED)
         if message.delivery == Message.Delivery.QUEUED:
-            set_status(case, Case.Status.OPEN)
+            _bring_back(case)
         message.delivery, message.send_after = Message.Delivery.CANCELLED, None
         message.save()
         AuditEntry.record("case.cancelled", case, by=by)

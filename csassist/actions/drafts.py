@@ -4,24 +4,35 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Sum
 
+from csassist import placeholders
 from csassist.errors import Refused
-from csassist.models import Case, Draft, Upload, User
+from csassist.models import Case, Draft, Message, Upload, User
 
 # Encoding adds a third, and most mail servers stop at 25 to 35 MB.
 MAX_ATTACHED_BYTES = 18 * 2**20
 MAX_ATTACHMENTS = 50
 
 
+@transaction.atomic
 def save_draft(case: Case, *, by: User, mode: str, text: str, to: str, cc: str, seen_message: int) -> Draft:
     """A save that arrives after its own text was sent stores nothing, or the sent text would come back."""
     fields = {"text": text, "to": to, "cc": cc, "seen_message": seen_message}
-    if text and case.messages.filter(pk__gt=seen_message, author=by, reply__startswith=text.strip()).exists():
-        return Draft(case=case, author=by, mode=mode, **fields)
+    Case.objects.select_for_update().filter(pk=case.pk).exists()  # Waits for a send that is under way.
+    unsaved = Draft(case=case, author=by, mode=mode, **fields)
+    if any(_was_sent_as(unsaved, message) for message in case.messages.filter(pk__gt=seen_message, author=by)):
+        return unsaved
     return Draft.objects.update_or_create(case=case, author=by, mode=mode, defaults=fields)[0]
 
 
+def _was_sent_as(draft: Draft, message: Message) -> bool:
+    is_note, typed = message.direction == Message.Direction.NOTE, draft.text.strip()
+    mode = Draft.Mode.NOTE if is_note else Draft.Mode.FORWARD if message.with_third_party else Draft.Mode.REPLY
+    filled = placeholders.fill(typed, agent=draft.author, customer=draft.case.customer, case=draft.case)
+    return draft.mode == mode and (message.reply.startswith((typed, filled)) if typed else not message.reply)
+
+
 @transaction.atomic
-def attach_files(draft: Draft, files: list[UploadedFile]) -> None:
+def attach_files(draft: Draft, files: "list[UploadedFile[bytes]]") -> None:
     attached = draft.uploads.aggregate(bytes=Sum("size", default=0))["bytes"] + sum(file.size or 0 for file in files)
     if attached > MAX_ATTACHED_BYTES or draft.uploads.count() + len(files) > MAX_ATTACHMENTS:
         raise Refused(

@@ -7,13 +7,14 @@ from enum import StrEnum
 from django.utils import timezone
 
 from csassist.actions import clock, routing
-from csassist.actions.changes import announce, can_follow, changing, set_status
+from csassist.actions.changes import announce, can_follow, changing, give_to, set_status
 from csassist.actions.customers import customer_at
 from csassist.actions.delivery import note_answer, note_bounce
 from csassist.actions.merging import absorb
 from csassist.actions.messages import message_from, preview_of, store
 from csassist.connectors.mail.parse import Mail
 from csassist.models import Case, DeletedMail, Family, Mailbox, Message, ModelVersion, Site, ThreadLink
+from csassist.queries.conversation import responses
 from csassist.queries.correspondents import real_sender
 from csassist.queries.routing import Router
 from csassist.queries.threads import Relatives, find_relatives
@@ -67,7 +68,7 @@ class Filer:
             case = self._open_case(message, arrival, follows)
         else:
             self._join(case.pk, message, relatives, arrival)
-            if mail.failure and relatives.parent:
+            if mail.failure and relatives.parent and relatives.parent.message_id == mail.parents[0]:
                 note_bounce(relatives.parent, mail.failure)
         return Receipt(Outcome.STORED, case.pk)
 
@@ -109,8 +110,8 @@ class Filer:
         if arrival.is_history or not _needs_a_person(message) or _is_third_party(message, relatives, case):
             return case, None
         while case.status == Case.Status.CLOSED and self._closed_long_before(case, message):
-            later = case.follow_ups.filter(merged_into=None, customer_email=message.sender_email).last()
-            if later is None or later.pk < case.pk:
+            since_closing = case.follow_ups.filter(merged_into=None, opened_at__gt=case.closed_at)
+            if (later := since_closing.filter(customer_email=message.sender_email).last()) is None:
                 return None, case
             case = later
         return case, None
@@ -121,12 +122,11 @@ class Filer:
     def _open_case(self, message: Message, arrival: Arrival, follows: Case | None) -> Case:
         is_incoming = message.direction == Message.Direction.IN
         email = message.sender_email if is_incoming else next(iter(message.to), "")
+        name = message.sender_name if is_incoming else ""
         case = Case(
             subject=message.subject,
             preview=preview_of(message),
-            customer=customer_at(email, message.sender_name if is_incoming else "")
-            if message.kind == "human"
-            else None,
+            customer=customer_at(email, name) if message.kind == Message.Kind.HUMAN else None,
             customer_email=email,
             mailbox=message.mailbox,
             follows=follows,
@@ -142,6 +142,8 @@ class Filer:
         placement = self.router.place(case, message if _needs_a_person(message) else None, None)
         if placement.rule_id or not (self.has_model and case.scoring_asked_at):
             routing.place(case, placement, self.router, self.hours)
+        else:  # Triage's target holds until a worker routes it, if one ever does.
+            clock.set_deadline(case, self.router.triage, self.hours)
         case.save()
         store(message, case, arrival.raw)
         if case.is_active:
@@ -156,12 +158,16 @@ class Filer:
             store(message, case, arrival.raw)
             if message.kind != Message.Kind.HUMAN:
                 return
-            if message.at < case.opened_at and _needs_a_person(message) and not message.with_third_party:
-                self._begin_with(case, message)
+            answers = [other for other in relatives.others if message.message_id in other.parents]
+            if _needs_a_person(message) and _begins(case, message, relatives):
+                self._begin_with(case, message, arrival)
             if message.direction == Message.Direction.OUT:
                 note_answer(case, message)
-            elif not arrival.is_history and case.status != Case.Status.SPAM:
+            elif not (arrival.is_history or case.status == Case.Status.SPAM or _is_answered(message, answers)):
                 self._wake(case, message)
+            if message.with_third_party:  # Its answers may have been fetched first, and taken for the customer's side.
+                early = Message.objects.filter(pk__in=[answer.pk for answer in answers])
+                early.exclude(sender_email=case.customer_email).update(with_third_party=True)
             if message.at >= case.updated_at:
                 case.updated_at, case.preview = message.at, preview_of(message)
             if arrival.is_history and case.closed_at:
@@ -169,9 +175,13 @@ class Filer:
             for other_id in {other.case_id for other in relatives.others} - {case.pk}:
                 self._rejoin(other_id, case)
 
-    def _begin_with(self, case: Case, message: Message) -> None:
-        """The thread's true first mail has come after its answers."""
-        case.subject, case.opened_at, case.scoring_asked_at = message.subject, message.at, timezone.now()
+    def _begin_with(self, case: Case, message: Message, arrival: Arrival) -> None:
+        case.subject, case.scoring_asked_at = message.subject, timezone.now()
+        case.opened_at = min(case.opened_at, message.at)
+        if arrival.is_history and len(message.to) == 1:  # Only now is it known which side is the desk.
+            mail = case.messages.filter(kind=Message.Kind.HUMAN)
+            mail.filter(sender_email=message.to[0]).update(direction=Message.Direction.OUT)
+            mail.filter(sender_email=message.sender_email).update(direction=Message.Direction.IN)
         if not case.messages.exclude(delivery="").exists():
             case.customer = customer_at(message.sender_email, message.sender_name)
             case.customer_email = message.sender_email
@@ -184,12 +194,13 @@ class Filer:
             case.scoring_asked_at = timezone.now()
         set_status(case, Case.Status.OPEN)
         if case.assignee and (case.assignee.is_away or not can_follow(case)):
-            case.assignee = None
+            give_to(case, None)
 
     def _rejoin(self, other_id: int, case: Case) -> None:
         """A late mail can be the missing link between two cases. One that nobody has worked on joins the other."""
         with changing(other_id, by=None) as other:
-            if not (other.assignee_id or other.follows_id or case.follows_id or other.source == Case.Source.PERSON):
+            is_worked_on = other.assignee_id or other.source == Case.Source.PERSON
+            if not (is_worked_on or other.follows_id or case.follows_id or case.status == Case.Status.SPAM):
                 absorb(other, into=case)
 
 
@@ -197,11 +208,24 @@ def _needs_a_person(message: Message) -> bool:
     return message.direction == Message.Direction.IN and message.kind == Message.Kind.HUMAN
 
 
+def _begins(case: Case, message: Message, relatives: Relatives) -> bool:
+    """Whether it is the true first mail, come after its answers or after machine mail alone."""
+    first = case.messages.filter(kind=Message.Kind.HUMAN).exclude(pk=message.pk).first()
+    if first is None:
+        return True
+    return relatives.parent is None and (message.message_id in first.parents or message.at < first.at)
+
+
+def _is_answered(message: Message, answers: list[Message]) -> bool:
+    """A later response alone proves nothing: the two may have crossed."""
+    return any(responses(answer.case).filter(at__gt=message.at).exists() for answer in answers)
+
+
 def _is_third_party(message: Message, relatives: Relatives, case: Case) -> bool:
     if message.direction == Message.Direction.OUT:
         return case.customer_email not in message.addresses
     parent = relatives.parent
-    return bool(parent and parent.with_third_party and message.sender_email != case.customer_email)
+    return bool(parent and parent.with_third_party and (message.via or message.sender_email) != case.customer_email)
 
 
 def _answers_as_the_desk(message: Message, parent: Message | None) -> bool:

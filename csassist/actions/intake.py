@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from csassist import jobs, live
+from csassist.actions.customers import storable
 from csassist.actions.filing import Arrival, Filer, Outcome, Receipt
 from csassist.connectors.mail.parse import MAX_MESSAGE_BYTES, Mail, Unreadable, read_mail
 from csassist.models import AuditEntry, SetAside, User
@@ -51,7 +52,7 @@ def _take_in_turns(batch: list[tuple[Mail, Arrival]]) -> Counter[str]:
     outcomes: Counter[str] = Counter()
     waiting = batch[::-1]
     while waiting:
-        with transaction.atomic():
+        with live.batched(), transaction.atomic():
             filer, until = Filer(), time.monotonic() + BATCH_SECONDS
             outcomes[filer.file(*waiting.pop()).outcome] += 1
             while waiting and time.monotonic() < until:
@@ -69,7 +70,7 @@ def set_aside(arrival: Arrival, reason: str) -> Receipt:
     raw = arrival.raw if len(arrival.raw) <= MAX_MESSAGE_BYTES else arrival.raw[:KEPT_OF_OVERSIZED]
     SetAside.objects.get_or_create(
         digest=hashlib.sha256(arrival.raw).hexdigest(),
-        defaults={"origin": arrival.origin, "reason": reason, "raw": raw},
+        defaults={"origin": storable(arrival.origin), "reason": reason, "raw": raw},
     )
     live.publish("cases", to=[live.EVERYONE])
     return Receipt(Outcome.SET_ASIDE, reason=reason)

@@ -7,9 +7,11 @@ from csassist import jobs
 from csassist.actions import clock
 from csassist.actions.changes import changing, set_status, take
 from csassist.actions.customers import customer_at
+from csassist.actions.delivery import note_answer
 from csassist.actions.messages import preview_of
 from csassist.errors import Refused
-from csassist.models import AuditEntry, Case, Message, Site, User
+from csassist.models import AuditEntry, Case, Draft, Message, Site, User
+from csassist.queries.conversation import customer_thread, responses
 
 
 @transaction.atomic
@@ -21,15 +23,23 @@ def merge_cases(case_id: int, *, into_id: int, by: User) -> None:
         take(case, by)
         if into.status == Case.Status.SPAM:
             raise Refused(f"Case {into_id} is marked as spam. Reopen it first.")
+        if not _is_same_party(case, into):  # Or the next reply would copy one of the two on the other's affairs.
+            case.messages.exclude(direction=Message.Direction.NOTE).update(with_third_party=True)
         absorb(case, into=into)
         AuditEntry.record("case.merged", into, by=by, other=case.pk)
         jobs.enqueue("scoring.score_cases")
 
 
+def _is_same_party(case: Case, into: Case) -> bool:
+    in_thread = {address for message in customer_thread(into) for address in message.addresses}
+    return case.customer_id == into.customer_id or case.customer_email in in_thread
+
+
 def absorb(case: Case, *, into: Case) -> None:
     case.messages.update(case=into)
     for draft in case.drafts.all():
-        kept, _ = into.drafts.get_or_create(author=draft.author, mode=draft.mode, defaults={"to": draft.to})
+        to = into.customer_email if draft.mode == Draft.Mode.REPLY else draft.to
+        kept, _ = into.drafts.get_or_create(author=draft.author, mode=draft.mode, defaults={"to": to})
         kept.text = "\n\n".join(filter(None, [kept.text, draft.text]))
         kept.save()
         draft.uploads.update(draft=kept)
@@ -44,6 +54,8 @@ def absorb(case: Case, *, into: Case) -> None:
     if case.is_active and case.unanswered_since:
         clock.start(into, case.unanswered_since)
     into.priority = max(into.priority, case.priority)
+    if case.updated_at > into.updated_at:
+        into.preview = case.preview
     into.opened_at, into.updated_at = min(into.opened_at, case.opened_at), max(into.updated_at, case.updated_at)
     into.scoring_asked_at = timezone.now()
     Case.objects.filter(merged_into=case).update(merged_into=into)
@@ -60,7 +72,10 @@ def split_case(case_id: int, *, message_id: int, by: User) -> Case:
         first = next((message for message in messages[1:] if message.pk == message_id), None)
         if first is None or first.direction != Message.Direction.IN or first.kind != Message.Kind.HUMAN:
             raise Refused("Only a later message from a person can start a case of its own.")
-        moving = [m for m in messages[1:] if m == first or (first.message_id and first.message_id in m.parents)]
+        moving = [first]
+        for message in messages[messages.index(first) + 1 :]:
+            if any(moved.message_id in message.parents for moved in moving):
+                moving.append(message)
         fresh = Case.objects.create(
             subject=first.subject,
             preview=preview_of(first),
@@ -73,7 +88,11 @@ def split_case(case_id: int, *, message_id: int, by: User) -> Case:
             updated_at=moving[-1].at,
             scoring_asked_at=timezone.now(),
         )
-        Message.objects.filter(pk__in=[message.pk for message in moving]).update(case=fresh, with_third_party=False)
+        for message in moving:
+            message.case = fresh
+            if first.with_third_party:  # They are the new case's customer, and anyone else is its third party.
+                message.with_third_party = first.sender_email not in message.addresses
+        Message.objects.bulk_update(moving, ["case", "with_third_party"])
         last = next(message for message in reversed(messages) if message not in moving)
         case.preview, case.updated_at = preview_of(last), last.at
         if case.unanswered_since and case.unanswered_since >= first.at > last.at:
@@ -81,5 +100,7 @@ def split_case(case_id: int, *, message_id: int, by: User) -> Case:
         AuditEntry.record("case.split", case, by=by, other=fresh.pk)
     with changing(fresh.pk, by=None) as fresh:
         clock.start(fresh, first.at)
+        if answer := responses(fresh).last():
+            note_answer(fresh, answer)
     jobs.enqueue("scoring.score_cases")
     return fresh

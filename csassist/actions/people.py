@@ -60,6 +60,7 @@ def switch_queue(user: User, queue: Queue, *, on: bool) -> None:
 @transaction.atomic
 def set_away(user: User, *, away: bool) -> int:
     """Going away returns the user's open cases to their queues. Counts them."""
+    Site.lock()
     User.objects.filter(pk=user.pk).update(is_away=away)
     return release_cases(user.cases.filter(status=Case.Status.OPEN)) if away else 0
 

@@ -11,6 +11,7 @@ from csassist.actions.routing import reroute
 from csassist.models import Call, Case, Prediction, Site
 
 
+@live.batched()
 @transaction.atomic
 def record_case_predictions(scored: Sequence[tuple[Case, list[Prediction]]]) -> None:
     """A case that got a new message meanwhile keeps its request, and is scored again."""

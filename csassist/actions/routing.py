@@ -20,8 +20,8 @@ def waiting_cases() -> QuerySet[Case]:
 
 
 def place(case: Case, placement: Placement, router: Router, hours: BusinessHours) -> None:
-    if placement.rule_id and placement.rule_id != case.rule_id:
-        case.priority = router.rules[placement.rule_id].priority
+    if case.priority == router.priority_by(case.rule_id):  # Any other was set by a person.
+        case.priority = router.priority_by(placement.rule_id)
     placement.apply_to(case)
     clock.set_deadline(case, router.queues[placement.queue_id or router.triage.pk], hours)
 

@@ -13,6 +13,7 @@ from csassist.errors import Refused
 from csassist.models import Case, Heartbeat, Site, User, Viewing
 
 
+@live.batched()
 def wake_snoozed_cases() -> None:
     due = Case.objects.filter(status=Case.Status.SNOOZED, snoozed_until__lte=timezone.now())
     for case_id in due.values_list("pk", flat=True):

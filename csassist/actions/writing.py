@@ -25,10 +25,10 @@ class Stale(Refused):
 def send_draft(draft: Draft, *, close: bool = False) -> Message:
     by = draft.author
     with changing(draft.case_id, by=by) as case:
+        if not case.drafts.filter(pk=draft.pk or 0).exists():
+            raise Refused("This has already been sent.")
         if draft.mode != Draft.Mode.NOTE:
             _require_fresh(case, draft)
-        if draft.pk is None:
-            raise Refused("This has already been sent.")
         uploads = draft.uploads.order_by("pk")
         files = [Part(file.name, file.content_type, bytes(file.content), "", inline=False) for file in uploads]
         if not (draft.text.strip() or files or draft.mode == Draft.Mode.FORWARD):
@@ -93,7 +93,8 @@ def _reply(
     thread = list(customer_thread(case))
     if case.status == Case.Status.SPAM:
         raise Refused(f"Case {case.pk} is marked as spam. Reopen it to answer.")
-    if not thread and case.messages.exclude(kind=Message.Kind.HUMAN).exists():
+    kinds = set(case.messages.exclude(direction=Message.Direction.NOTE).values_list("kind", flat=True))
+    if kinds and Message.Kind.HUMAN not in kinds:
         raise Refused(f"Case {case.pk} holds only automatic mail. Answering that could start a loop.")
     take(case, by)
     parents = [thread[-1].message_id, *thread[-1].parents][:MAX_PARENTS] if thread else []
@@ -110,7 +111,8 @@ def _reply(
 
 def _forward(case: Case, draft: Draft, files: list[Part]) -> Message:
     """It starts a thread of its own, so that nothing of the answer can lead back to the customer's."""
-    if case.customer_email in read_recipients(f"{draft.to},{draft.cc}"):
+    contacts = case.customer.contacts.values_list("value", flat=True) if case.customer else ()
+    if {case.customer_email, *contacts}.intersection(read_recipients(f"{draft.to},{draft.cc}")):
         raise Refused("A forward is for a third party. To write to the customer, use Reply.")
     earlier = case.messages.filter(with_third_party=True, kind=Message.Kind.HUMAN).reverse()
     answered = next((each for each in earlier if each.sender_email in read_recipients(draft.to)), None)

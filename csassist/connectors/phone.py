@@ -11,12 +11,14 @@ def normal_number(text: str, region: str = "") -> str:
     Phone systems send international numbers without their plus, so that reading is tried after the national one.
     """
     digits = re.sub(r"[^0-9]", "", text)
+    if not digits.strip("0"):
+        return ""
     international = "+" + digits.removeprefix("00")
-    readings = [number for spelling in (text, international) if (number := _parse(spelling, region))]
+    readings = [number for spelling in (text, digits, international) if (number := _parse(spelling, region))]
     for is_good in (phonenumbers.is_valid_number, _has_full_length):
         for number in filter(is_good, readings):
             return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-    return digits if digits.strip("0") else ""
+    return digits
 
 
 def _parse(text: str, region: str) -> phonenumbers.PhoneNumber | None:

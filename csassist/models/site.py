@@ -44,7 +44,10 @@ class Site(models.Model):
 
     @classmethod
     def lock(cls) -> Self:
-        """Take turns, until the transaction ends, with all else that threads mail or changes where cases belong."""
+        """Take turns, until the transaction ends, with all else that threads mail or changes where cases belong.
+
+        It comes before any other lock, and whoever locks more than one case must hold it. So nothing deadlocks.
+        """
         return cls.objects.select_for_update().get()
 
     @property

@@ -16,6 +16,11 @@ def customer_thread(case: Case) -> QuerySet[Message]:
     return seen.exclude(direction=Message.Direction.NOTE).exclude(delivery__in=unsent)
 
 
+def responses(case: Case) -> QuerySet[Message]:
+    """Our messages that have left for the customer."""
+    return customer_thread(case).filter(direction=Message.Direction.OUT, delivery__in=["", Message.Delivery.SENT])
+
+
 def timeline(case: Case) -> list[Message | AuditEntry]:
     steps = AuditEntry.objects.filter(subject_type="case", subject_id=case.pk).select_related("by")
     items: list[Message | AuditEntry] = [*case.messages.select_related("author"), *steps]

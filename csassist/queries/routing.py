@@ -9,6 +9,7 @@ from typing import Self
 from django.utils import timezone
 
 from csassist.models import Case, Family, Label, Message, Prediction, Queue, Rule
+from csassist.models.catalogue import Priority
 
 BATCH = 500
 
@@ -42,6 +43,9 @@ class Router:
 
     def queue_for(self, label_id: int | None) -> int:
         return self._queue_of_label.get(label_id) or self.triage.pk
+
+    def priority_by(self, rule_id: int | None) -> int:
+        return self.rules[rule_id].priority if rule_id else Priority.NORMAL
 
     def place(self, case: Case, first: Message | None, prediction: Prediction | None) -> Placement:
         if case.source == Case.Source.PERSON:

@@ -1,6 +1,8 @@
 """Full-text search of cases, on FTS5 or tsvector, and a plain search of the scenario-solution table."""
 
 import re
+from functools import reduce
+from operator import add
 
 from django.db import connection
 from django.db.models import Case as Cases
@@ -41,9 +43,10 @@ def matching_scenarios(typed: str, limit: int) -> list[Scenario]:
     fields = ("title", "key", "domain", "description", "solution")
     # SQLite's LIKE ignores case in ASCII alone, and its regular expressions are Python's.
     lookup = "icontains" if all(word.isascii() for word in words) else "iregex"
-    score = sum(
+    points = (
         Cases(When(Q(**{f"{field}__{lookup}": word}), then=weight), default=0)
         for word in words
         for field, weight in zip(fields, (4, 2, 1, 2, 1), strict=True)
     )
-    return list(Scenario.objects.annotate(score=score).filter(score__gt=0).order_by("-score", "title")[:limit])
+    scored = Scenario.objects.annotate(score=reduce(add, points))
+    return list(scored.filter(score__gt=0).order_by("-score", "title")[:limit])

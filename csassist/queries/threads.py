@@ -24,11 +24,12 @@ def find_relatives(message: Message, ours: set[str]) -> Relatives:
     found: Sequence[ThreadLink] = list(links.order_by("-is_own", "-pk")[:MOST_RELATIVES]) if keys else []
 
     def shares_a_person(other: Message) -> bool:
-        return bool((_people(message) & other.addresses) - ours or (_people(other) & message.addresses) - ours)
+        return bool((_far_side(message) & _party(other) | _far_side(other) & _party(message)) - ours)
 
     def is_open_to_strangers(other: Message) -> bool:
         # Mail sent from another program may be a newsletter, whose readers must not end up in one case.
-        return other.direction == Message.Direction.IN or bool(other.delivery) or message.kind != Message.Kind.HUMAN
+        is_from_outside = other.direction == Message.Direction.IN and other.sender_email not in ours
+        return is_from_outside or bool(other.delivery) or message.kind != Message.Kind.HUMAN
 
     parents = [
         link
@@ -44,6 +45,13 @@ def find_relatives(message: Message, ours: set[str]) -> Relatives:
     return Relatives(parents[0].message if parents else None, others)
 
 
-def _people(message: Message) -> set[str]:
-    """Who is on the far side. Recipients of incoming mail are left out, as they include aliases of ours."""
-    return {message.sender_email} - {""} if message.direction == Message.Direction.IN else {*message.to, *message.cc}
+def _far_side(message: Message) -> set[str]:
+    """Recipients of incoming mail are left out, as they include aliases of ours."""
+    if message.direction == Message.Direction.IN:
+        return {message.sender_email} - {""}
+    may_be_newsletter = not (message.parents or message.delivery)  # Its case is its first reader's alone.
+    return {*(message.to[:1] if may_be_newsletter else message.to), *message.cc}
+
+
+def _party(message: Message) -> set[str]:
+    return message.addresses if message.direction == Message.Direction.IN else _far_side(message)

@@ -3,7 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.forms.models import ModelChoiceIterator
 from django.forms.renderers import TemplatesSetting
+
+from csassist.web.http import number
 
 
 class Renderer(TemplatesSetting):
@@ -14,6 +17,11 @@ class Checklist(forms.CheckboxSelectMultiple):
     """Check boxes, with a filter once they are many."""
 
     template_name = "parts/checklist.html"
+
+    def value_from_datadict(self, *args: Any, **kwargs: Any) -> Any:
+        """Django hands any number to the database as a row's id, and SQLite fails on a huge one."""
+        ticked = super().value_from_datadict(*args, **kwargs)
+        return [str(number(pk)) for pk in ticked or ()] if isinstance(self.choices, ModelChoiceIterator) else ticked
 
 
 class DateInput(forms.DateInput):

@@ -52,7 +52,7 @@ class Roles(MiddlewareMixin):
     """A URL's namespace is the least role that may open it, so that no view can forget to check."""
 
     def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
-        namespace = request.resolver_match.namespace if request.resolver_match else ""
+        namespace = request.resolver_match.namespace.partition(":")[0] if request.resolver_match else ""
         if namespace not in Role.values:
             return None
         if isinstance(request.user, User):

@@ -1,10 +1,12 @@
 """What needs no sign-in."""
 
-from django.contrib.auth import login
+from django.contrib.auth import login, logout
 from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
+from csassist import live
 from csassist.actions.people import create_first_admin, is_set_up_token
 from csassist.queries.health import silent_worker_queues
 from csassist.web.admin.forms import FirstAdminForm
@@ -27,6 +29,16 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
         login(request, create_first_admin(form.save(commit=False)))
         return redirect("agent:desk")
     return render(request, "public/set_up.html", {"form": form})
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    """The session's open sockets check again who they belong to, and close."""
+    user_id = request.user.pk
+    logout(request)
+    if user_id:
+        live.publish(live.ACCESS_CHANGED, to=[live.user(user_id)])
+    return redirect("sign_in")
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

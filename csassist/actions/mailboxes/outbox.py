@@ -16,7 +16,7 @@ from csassist.actions.mailboxes.leases import Lease, leased
 from csassist.connectors.mail import smtp
 from csassist.connectors.mail.servers import PassingFault
 from csassist.errors import Refused
-from csassist.models import Mailbox, Message
+from csassist.models import Mailbox, Message, Site
 
 RETRY_MINUTES = (1, 2, 5, 15, 30, 60, 120)
 ABANDONED_AFTER = timedelta(minutes=15)
@@ -40,6 +40,7 @@ def fail_stranded_mail() -> None:
     ]:
         for pk in Message.objects.filter(stranded).values_list("pk", flat=True):
             with transaction.atomic():
+                Site.lock()
                 if Message.objects.filter(stranded, pk=pk).update(failure=reason):
                     delivery.mark_failed(pk, reason)
 
@@ -61,6 +62,7 @@ def _take_turn(mailbox: Mailbox, lease: Lease) -> None:
     except (PassingFault, Refused) as fault:  # There is no way in, for any of them.
         for message in _due().filter(mailbox=mailbox).only("case", "attempts"):
             with transaction.atomic():
+                Site.lock()
                 if _claim(message):
                     _note_fault(message, fault)
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from email import policy
-from email.headerregistry import Address as Mailbox
 from email.message import EmailMessage
-from email.utils import format_datetime, getaddresses, make_msgid
+from email.utils import format_datetime, formataddr, make_msgid
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -15,6 +15,7 @@ from csassist.connectors.mail.records import Address, Part
 from csassist.errors import Refused
 
 MAX_RECIPIENTS = 50
+MAX_NAME_LENGTH = 120  # Encoded, and with its address, it still fits a line of 998.
 
 _POLICY = policy.SMTP.clone(cte_type="7bit")  # Seven-bit bodies pass every server.
 _PLAIN_ID = re.compile(r"[!-;=?-~]{1,900}")
@@ -22,22 +23,24 @@ _PLAIN_ID = re.compile(r"[!-;=?-~]{1,900}")
 
 def read_recipients(typed: str) -> list[str]:
     """Bare addresses from a list as people type or paste it, with domains in the form that mail servers take."""
-    entries = re.sub(r"[;\n\r]", ",", typed)
-    found = [address.lower() for _, address in getaddresses([entries]) if address]
-    if len(found) < entries.count("@") - len(re.findall(r'"[^"]*@[^"]*"', entries)):
-        raise Refused(f"“{typed.strip()}” cannot be read as addresses. Put a comma between them.")
+    without_quoted_names = re.sub(r'"[^"]*"(?=\s*<)', "", typed.lower())
+    found = [entry.strip() for entry in re.split(r"[,;\n\r]", without_quoted_names) if entry.strip()]
     if len(found) > MAX_RECIPIENTS:
         raise Refused(f"A message can go to at most {MAX_RECIPIENTS} addresses, and this has {len(found)}.")
     return list(dict.fromkeys(map(_deliverable, found)))
 
 
-def _deliverable(address: str) -> str:
-    local, _, domain = address.rpartition("@")
-    try:
-        validate_email(address)
-        return f"{local}@{domain.encode('idna').decode()}".encode("ascii").decode()
-    except (ValidationError, UnicodeError):
-        raise Refused(f"“{address}” is not an address that mail can be sent to.") from None
+def _deliverable(entry: str) -> str:
+    name, _, address = entry.removesuffix(">").rpartition("<")
+    local, _, domain = address.strip().rpartition("@")
+    hides_an_address = "@" in name and name.strip() != address
+    # A quoted local part or an encoded word could carry a line break into the header.
+    if not hides_an_address and not re.search(r'"|=\?', local):
+        with suppress(ValidationError, UnicodeError):
+            deliverable = (local.encode("ascii") + b"@" + domain.encode("idna")).decode()
+            validate_email(deliverable)
+            return deliverable
+    raise Refused(f"“{entry}” is not an address that mail can be sent to. Put a comma between addresses.")
 
 
 def compose(
@@ -53,7 +56,6 @@ def compose(
 ) -> bytes:
     """`parents` are the ids that it answers, nearest first."""
     mail = EmailMessage(_POLICY)
-    mail["From"] = Mailbox(_one_line(sender.name), addr_spec=sender.email)
     mail["To"] = ", ".join(to)
     if cc:
         mail["Cc"] = ", ".join(cc)
@@ -65,11 +67,14 @@ def compose(
         maintype, _, subtype = (part.content_type if is_plain_type else "application/octet-stream").partition("/")
         mail.add_attachment(part.content, maintype, subtype, filename=_one_line(part.name))
 
-    # These are written by hand because Python encodes an id too long for one line, which breaks the thread.
-    thread = {"Message-ID": make_msgid(domain=sender.email.rpartition("@")[2])}
+    # When Python folds a long line, it drops the quotes round a name, and encodes an id, which breaks the thread.
+    unfolded = {
+        "From": formataddr((_one_line(sender.name)[:MAX_NAME_LENGTH], sender.email)),
+        "Message-ID": make_msgid(domain=sender.email.rpartition("@")[2]),
+    }
     if ids := [f"<{parent}>" for parent in parents if _PLAIN_ID.fullmatch(parent)]:
-        thread |= {"In-Reply-To": ids[0], "References": "\r\n ".join(reversed(ids))}
-    return "".join(f"{name}: {value}\r\n" for name, value in thread.items()).encode() + mail.as_bytes()
+        unfolded |= {"In-Reply-To": ids[0], "References": "\r\n ".join(reversed(ids))}
+    return "".join(f"{name}: {value}\r\n" for name, value in unfolded.items()).encode() + mail.as_bytes()
 
 
 def _one_line(text: str) -> str:

@@ -18,7 +18,7 @@ def read_cti_event(fields: Mapping[str, Any]) -> CallEvent | None:
     def values(*names: str) -> list[str]:
         found = [fields.get(name) for name in names]
         flat = [item for value in found for item in (value if isinstance(value, list) else [value])]
-        texts = [str(item).strip() for item in flat if isinstance(item, str | int)]
+        texts = [" ".join(str(item).split()) for item in flat if isinstance(item, str | int)]
         if any(len(text) > MAX_LENGTH or not text.isprintable() for text in texts):
             raise Refused(f"{names[0]} must be at most {MAX_LENGTH} printable characters.")
         return list(filter(None, texts))

@@ -61,7 +61,8 @@ def files(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def discard(request: Request, pk: int) -> HttpResponse:
     case = desk.visible_case(request, pk)
-    discard_draft(case, by=request.user, mode=request.POST.get("mode", ""))
+    if (mode := request.POST.get("mode", "")) in Draft.Mode.values:
+        discard_draft(case, by=request.user, mode=mode)
     return _composer(request, case, draft_for(case, request.user))
 
 

@@ -167,7 +167,10 @@ def _list_context(user: User, asked: QueryDict) -> dict[str, Any]:
 
 
 def _page(request: Request) -> SplitResult:
-    return urlsplit(request.headers.get("HX-Current-URL", ""))
+    try:
+        return urlsplit(request.headers.get("HX-Current-URL", ""))
+    except ValueError:
+        return urlsplit("")
 
 
 def _at(response: HttpResponse, path: str, request: Request) -> HttpResponse:

@@ -24,7 +24,7 @@ FRAME_POLICY = "sandbox allow-popups allow-popups-to-escape-sandbox; default-src
 MAX_INLINED_BYTES = 100 * 2**20
 
 
-@csp_exempt()
+@csp_exempt()  # type: ignore[arg-type]  # Its annotations allow no view with arguments.
 @xframe_options_sameorigin
 def html(request: Request, pk: int) -> HttpResponse:
     """A sandboxed frame sends no cookie with what it fetches, so the mail's own images go inside the page."""

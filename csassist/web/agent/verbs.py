@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from csassist import access, placeholders
+from csassist import access, live, placeholders
 from csassist.actions import cases
 from csassist.actions.merging import merge_cases
 from csassist.actions.writing import reply_as_one_of_many
@@ -141,6 +141,7 @@ def do(request: Request, name: str) -> HttpResponse:
     return desk.put_away(request, text) if verb.finishes else desk.changed(request, ids[0])
 
 
+@live.batched()
 def _do_to_many(request: Request, verb: Verb, act: Callable[[int], Any], ids: list[int]) -> HttpResponse:
     """One case that refuses does not stop the others."""
     reasons = []

@@ -16,7 +16,7 @@ class BothSidesForm(forms.ModelForm[Any]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
-            self.initial |= {name: list(getattr(self.instance, name).all()) for name in self.declared_fields}
+            self.initial.update({name: list(getattr(self.instance, name).all()) for name in self.declared_fields})
 
     def save(self, commit: bool = True) -> Model:
         saved = super().save()
