@@ -8,6 +8,7 @@ from django.conf import settings as django_settings
 from csassist import jobs, live
 from csassist.models import Role, Site
 from tests import factories
+from tests.desk import add_mailbox
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +59,20 @@ def manager(db):
 @pytest.fixture
 def admin(db):
     return factories.make_user("admin", role=Role.ADMIN)
+
+
+@pytest.fixture
+def colleague(db):
+    return factories.make_user("colleague", teams=["Support"])
+
+
+@pytest.fixture
+def desk(db, enqueued):
+    """A desk with one address, whose outbox nobody empties."""
+    add_mailbox()
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Stops the clock at the moment that it is given."""
+    return lambda moment: monkeypatch.setattr("django.utils.timezone.now", lambda: moment)

@@ -1,0 +1,142 @@
+"""Every URL against every kind of visitor, and against junk. A new URL fails here until it says who may open it."""
+
+import re
+from copy import deepcopy
+
+import pytest
+from django.db import transaction
+from django.urls import URLResolver, get_resolver
+
+from csassist.actions.calls import record_call_event
+from csassist.actions.filing import Arrival
+from csassist.actions.intake import receive_mail
+from csassist.actions.people import create_token
+from csassist.connectors.telephony import CallEvent
+from csassist.models import ApiToken, Label, Question, Queue, Scenario, SetAside
+from csassist.web.agent.verbs import VERBS
+from tests.connectors.mail.samples import multipart, part
+from tests.desk import HTMX, take_in
+from tests.factories import make_user
+
+VISITORS = ["anonymous", "outsider", "agent", "manager", "admin"]
+# The first visitor who is let in, for whole namespaces and then for each other URL, with the row that its id names.
+NAMESPACES = {"manager": "manager", "admin": "admin"}
+URLS = {
+    **dict.fromkeys(["sign_in", "sign_out", "health", "api:openapi-json"], ("anonymous", None)),
+    **dict.fromkeys(["set_up", "api:api-root", "api:post_mail", "api:post_event"], ("nobody", None)),
+    **dict.fromkeys(["api:post_call_event", "api:post_call_event_with_token"], ("nobody", None)),
+    **dict.fromkeys(["agent:desk", "agent:list", "agent:next", "agent:write_first"], ("outsider", None)),
+    **dict.fromkeys(["agent:calls", "agent:profile", "agent:away", "agent:notices"], ("outsider", None)),
+    **dict.fromkeys(["agent:case", "agent:case_news", "agent:case_scenarios", "agent:do"], ("agent", "case")),
+    **dict.fromkeys(["agent:draft", "agent:draft_files", "agent:discard", "agent:send"], ("agent", "case")),
+    **dict.fromkeys(["agent:retry", "agent:cancel", "agent:split"], ("agent", "message")),
+    **dict.fromkeys(["agent:message_html", "agent:original", "agent:attachment"], ("agent", "message")),
+    **dict.fromkeys(["agent:call_notes", "agent:call_scenarios", "agent:wrap_up"], ("agent", "call")),
+    **dict.fromkeys(["agent:set_aside", "agent:set_aside_message"], ("agent", "set aside")),
+    "agent:switch_queue": ("agent", "queue"),
+    "agent:customer": ("agent", "customer"),
+}
+# No mailbox's address or host is among these, so no connection test ever has a server to try.
+FIELDS = """q view queue length page words customer mode text to cc seen_message switch_to remove scenario notes question
+    label priority until into_id subject mailbox name username password teams labels scenarios queues members questions
+    target_hours position starts_on closed_days reopen_days Monday_opens scopes extension role next event callId"""
+
+
+def routes_of(resolver, namespace="", prefix="/"):
+    for each in resolver.url_patterns:
+        route = f"{prefix}{each.pattern}"
+        if isinstance(each, URLResolver):
+            yield from routes_of(each, f"{namespace}{each.namespace}:" if each.namespace else namespace, route)
+        else:
+            yield f"{namespace}{each.name or route}", route
+
+
+ROUTES = dict(routes_of(get_resolver()))
+
+
+@pytest.fixture
+def rows(desk, agent):
+    case = take_in(multipart("mixed", part("Hello"), part("x", Content_Disposition="attachment; filename=a.txt")))
+    receive_mail(Arrival(b"junk", "a test"))
+    return {
+        "case": case,
+        "message": case.messages.get(),
+        "customer": case.customer,
+        "queue": Queue.triage(),
+        "call": record_call_event(CallEvent("ring", "1")),
+        "set aside": SetAside.objects.get(),
+        "scenario": Scenario.objects.create(key="card", title="Card", solution="Wait."),
+        "label": Label.objects.create(name="Card"),
+        "question": Question.objects.create(name="Card"),
+    }
+
+
+def rule_for(name):
+    namespace = name.partition(":")[0]
+    return (NAMESPACES[namespace], "queue") if namespace in NAMESPACES else URLS[name]
+
+
+def url_of(name, rows, verb="claim"):
+    row = rows.get(rule_for(name)[1])
+    known = {"pk": row and row.pk, "name": verb, "digest": rows["message"].attachments[0]["digest"], "place": 0}
+    return re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(known.get(found[1], 1)), ROUTES[name])
+
+
+def ask(client, method, url, fields, **headers):
+    """Leaves no trace, so that signing out, say, does not spoil the next request."""
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        response = getattr(client, method)(url, fields, headers=HTMX | headers)
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    return response
+
+
+def test_every_url_says_who_may_open_it():
+    assert {name for name in ROUTES if name.partition(":")[0] not in NAMESPACES} == set(URLS)
+
+
+@pytest.mark.parametrize("visitor", VISITORS)
+def test_a_visitor_is_let_in_exactly_where_the_table_says(client, rows, agent, manager, admin, visitor):
+    users = {"outsider": make_user("outsider", teams=["Sales"]), "agent": agent, "manager": manager, "admin": admin}
+    if visitor in users:
+        client.force_login(users[visitor])
+    fields = {"case": rows["case"].pk, "scenario": rows["scenario"].pk}
+    wrong = []
+    for name in ROUTES:
+        least = rule_for(name)[0]
+        may = least in VISITORS[: VISITORS.index(visitor) + 1]
+        # A role's own pages are told by the role check alone, as the id that they are given may name no row.
+        shut = {401, 403} if may and name.partition(":")[0] in NAMESPACES else {401, 403, 404}
+        for method in ("get", "post"):
+            response = ask(client, method, url_of(name, rows), fields)
+            is_gone = "agent/_case_gone.html" in [template.name for template in response.templates]
+            if response.status_code != 405 and (response.status_code in shut or is_gone) == may:
+                wrong.append((name, method, response.status_code))
+
+    assert wrong == []
+
+
+@pytest.mark.parametrize("junk", ["a\0b", "9" * 30, "-1", None], ids=repr)
+def test_no_page_fails_on_junk(client, rows, admin, junk):
+    client.force_login(admin)
+    client.raise_request_exception = False
+    token = create_token("test", scopes=ApiToken.Scope.values, by=None)
+    headers = {"Authorization": f"Bearer {token}", "HX-Current-URL": "http://[", "Referer": "http://["}
+    fields = {"case": rows["case"].pk} | ({} if junk is None else dict.fromkeys(FIELDS.split(), junk))
+    urls = [url_of(name, rows) for name in ROUTES]
+    urls += [url_of("agent:do", rows, verb) for verb in VERBS]
+
+    failed = [
+        (method, url)
+        for url in urls
+        for method in ("get", "post")
+        if ask(client, method, url, fields, **headers).status_code >= 500
+    ]
+
+    assert failed == []
+    assert client.get("/").status_code == 200, "The later requests were not signed in."
+
+
+def test_a_signed_out_visitor_is_sent_to_sign_in_and_back(client, rows):
+    assert re.fullmatch(r"/sign-in/\?next=/cases/\d+/", client.get(url_of("agent:case", rows)).url)
