@@ -39,7 +39,9 @@ class MailboxForm(forms.ModelForm[Mailbox]):
     client_secret = _secret("Client secret")
     smtp_password = _secret("SMTP password")
     send_only = forms.BooleanField(label="Only send from this address", required=False)
-    folders = FoldersField(required=False, help_text="Test the connection to see the server's folders.")
+    folders = FoldersField(
+        required=False, initial=["INBOX"], help_text="Test the connection to see the server's folders."
+    )
     sent_folder = FolderField(required=False, help_text="Replies written in other mail programs join their cases.")
 
     class Meta:

@@ -51,6 +51,10 @@ def consent(client, typed, oauth):
     return dict(parse_qsl(urlsplit(sent_to).query))
 
 
+def test_a_new_mailbox_reads_the_inbox(client):
+    assert 'value="INBOX" checked' in client.get(NEW).text
+
+
 def test_a_password_is_sealed_kept_and_never_shown(client, typed, saved):
     assert client.post(saved, typed | {"password": ""}).status_code == 302
     mailbox = Mailbox.objects.get()
