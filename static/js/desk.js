@@ -1,52 +1,23 @@
-// The workspace: saving drafts, putting answers in the reply, and keeping one's place through live updates.
+// The workspace: putting answers in the reply, and keeping one's place through live updates.
 (() => {
-  const AUTOSAVE_MS = 600;
   const composer = () => document.querySelector(".composer");
-  let unsaved = null;
-  let timer;
 
-  function saveDraft() {
-    clearTimeout(timer);
-    unsaved?.querySelector("[data-autosave]").click();
-    unsaved = null;
-  }
-
-  document.addEventListener("input", ({ target }) => {
-    if (!target.matches(".composer :is(textarea, input:not([type=file]))")) return;
-    unsaved = target.form;
-    unsaved.querySelector("[data-saved]").textContent = "";
-    clearTimeout(timer);
-    timer = setTimeout(saveDraft, AUTOSAVE_MS);
-  });
-
-  // What is typed is saved before anything can replace it. The composer's own requests carry it anyway.
+  // A refresh that waited for its turn must not bring back the view that the user has left meanwhile.
   document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
-    if (!unsaved?.contains(ctx.sourceElement)) return saveDraft();
-    clearTimeout(timer);
-    unsaved = null;
-  });
-  document.addEventListener("htmx:before:swap", saveDraft);
-  addEventListener("pagehide", () => {
-    if (!unsaved) return;
-    const body = new FormData(unsaved);
-    body.set("csrfmiddlewaretoken", document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1]);
-    navigator.sendBeacon(unsaved.querySelector("[data-autosave]").getAttribute("hx-post"), body);
+    if (ctx.sourceElement.id === "list") ctx.request.action = ctx.sourceElement.getAttribute("hx-get");
   });
 
+  // Emptied, the box takes the same file a second time.
   document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-    const source = ctx.sourceElement;
-    if (source.matches("[type=file]")) source.value = "";
-    if (source.matches("[data-autosave]") && source.form) {
-      source.form.querySelector("[data-saved]").textContent = ctx.response?.status === 204 ? "Draft saved" : "Not saved";
-    }
+    if (ctx.sourceElement.matches("[type=file]")) ctx.sourceElement.value = "";
   });
 
   let answerToPaste = null;
 
   function paste() {
     const box = composer().elements.text;
-    const gap = box.value.slice(0, box.selectionEnd).trim() ? "\n\n" : "";
     box.focus();
+    const gap = box.value.slice(0, box.selectionEnd).trim() ? "\n\n" : "";
     box.setSelectionRange(box.selectionEnd, box.selectionEnd);
     document.execCommand("insertText", false, gap + answerToPaste); // The only way that keeps undo working.
     answerToPaste = null;

@@ -23,10 +23,25 @@
     else element?.click();
   }
 
+  // While a text box is on its way from the server, keys are its first letters and not shortcuts.
+  let awaited = null;
+  document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+    if (ctx.sourceElement.closest("[data-leads-to-typing]")) awaited = { ctx, typed: "" };
+  });
+  document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    if (ctx !== awaited?.ctx) return;
+    if (awaited.typed && document.activeElement.matches(TEXT_BOX)) document.execCommand("insertText", false, awaited.typed);
+    awaited = null;
+  });
+
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.isComposing) return;
-    if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    const isCommand = event.ctrlKey || event.metaKey;
+    if (awaited && key.length === 1 && !isCommand) {
+      event.preventDefault();
+      awaited.typed += key;
+    } else if (key === "Enter" && isCommand) {
       const closing = event.shiftKey && target.form?.querySelector("[data-send=close]");
       event.preventDefault();
       (closing || target.form?.querySelector("[data-send='']"))?.click();
@@ -36,7 +51,7 @@
     } else if (key === "Enter" && target.matches(".recipients input")) {
       event.preventDefault(); // Enter in a one-line box would send the mail.
       target.form.elements.text.focus();
-    } else if (/^[a-z1-3/?]$/.test(key) && !(event.ctrlKey || event.metaKey || event.altKey) && singleKeys.checked) {
+    } else if (/^[a-z1-3/?]$/.test(key) && !(isCommand || event.altKey) && singleKeys.checked) {
       if (target.matches(TEXT_BOX) || document.querySelector("dialog[open]")) return;
       event.preventDefault();
       press(key);

@@ -1,7 +1,7 @@
 // Live events become DOM events on the body. Whatever part of the page listens for one fetches itself again.
 (() => {
   const TICK_MS = 30_000;
-  const fire = (name) => document.body.dispatchEvent(new Event(name));
+  const fire = (name) => document.body.dispatchEvent(new Event(name, { bubbles: true }));
   const offline = document.getElementById("offline");
 
   document.addEventListener("htmx:ws:before:message:incoming", (event) => {
