@@ -37,9 +37,10 @@ URLS = {
     "agent:customer": ("agent", "customer"),
 }
 # No mailbox's address or host is among these, so no connection test ever has a server to try.
-FIELDS = """q view queue length page words customer mode text to cc seen_message switch_to remove scenario notes question
+FIELDS = """q view queue length page words customer mode text to cc seen_message switch_to remove scenario notes
     label priority until into_id subject mailbox name username password teams labels scenarios queues members questions
-    target_hours position starts_on closed_days reopen_days Monday_opens scopes extension role next event callId"""
+    target_hours position starts_on closed_days reopen_days Monday_opens scopes extension role next event callId
+    question"""
 
 
 def routes_of(resolver, namespace="", prefix="/"):
