@@ -6,7 +6,7 @@ from random import Random
 
 from django.utils import timezone
 
-from csassist import placeholders
+from csassist import access, placeholders
 from csassist.actions.cases import claim_case, close_case
 from csassist.actions.filing import Arrival
 from csassist.actions.intake import receive_mail
@@ -19,7 +19,7 @@ WORKED, UNTOUCHED = 40, 26
 
 def leave_backlog() -> None:
     random, now = Random(2), timezone.now()
-    hours_ago = [random.uniform(4, 48) for _ in range(WORKED)] + [random.uniform(0, 4.5) for _ in range(UNTOUCHED)]
+    hours_ago = [random.uniform(4, 48) for _ in range(WORKED)] + [random.uniform(0, 3.5) for _ in range(UNTOUCHED)]
     mails = [mail.new_mail(random, now - timedelta(hours=hours)) for hours in sorted(hours_ago, reverse=True)]
     case_ids = [_file(each) for each in mails]
     for each in random.sample(mails[WORKED:], 3):
@@ -32,18 +32,19 @@ def leave_backlog() -> None:
 
 def _work(random: Random, case: Case, first: EmailMessage, *, may_come_back: bool) -> None:
     """The reply is filed as if found in the Sent folder, since one sent now could not bear its date."""
-    agent = random.choice(list(colleagues.able_to_take(case).filter(role=Role.AGENT)))
+    agent = random.choice(list(access.possible_assignees(case.queue_id).filter(role=Role.AGENT)))
     claim_case(case.pk, by=agent)
     if case.label is None:
         close_case(case.pk, by=agent)
         return
-    text = f"{colleagues.answer_to(case)}\n\n{agent.signature}"
+    close = random.random() < 0.7
+    text = f"{colleagues.answer_to(case, close=close)}\n\n{agent.signature}"
     text = placeholders.fill(text, agent=agent, customer=case.customer, case=case)
     reply = mail.desk_reply(first, agent.name, text, _sent_at(first) + timedelta(minutes=random.uniform(10, 110)))
     _file(reply)
     if may_come_back and (answer := mail.customer_answer(random, reply, _sent_at(reply) + timedelta(hours=2))):
         _file(answer)
-    elif random.random() < 0.7:
+    elif close:
         close_case(case.pk, by=agent)
 
 

@@ -20,8 +20,8 @@ def some_question(random: Random) -> str:
 
 def lead_up(random: Random, customer: Person, question: str, until: datetime) -> Iterator[Row]:
     """Some of the question's signs, and now and then one of another's."""
-    signs = [sign for sign in QUESTIONS[question]["signs"] if random.random() < 0.7]
-    if random.random() < 0.25:
+    signs = [sign for sign in QUESTIONS[question]["signs"] if random.random() < 0.6]
+    if random.random() < 0.4:
         signs.insert(0, random.choice(QUESTIONS[some_question(random)]["signs"]))
     minutes_before = sorted((random.lognormvariate(4, 1.2) for _ in signs), reverse=True)
     for sign, minutes in zip(signs, minutes_before, strict=True):

@@ -25,6 +25,9 @@ def letter_about(random: Random, scenario: str, *, live: bool) -> Letter:
     writer = random.choice(CUSTOMERS)
     subjects = SCENARIOS[scenario]["subjects"] if random.random() < 0.8 else WORDING["plain_subjects"]
     subject, problem = writer.says(random, subjects), writer.says(random, phrasings(scenario, live=live))
+    if random.random() < 0.12:  # A second problem, which leaves room for doubt about the label.
+        other = writer.says(random, phrasings(random.choice(list(SCENARIOS)), live=live))
+        problem += f"\n\n{writer.says(random, WORDING['bridges'])} {other}"
     if random.random() < 0.07:
         subject, problem = subject.upper(), f"{problem} {writer.says(random, WORDING['anger'])}"
     return Letter(writer, subject, _dressed(random, writer, problem))

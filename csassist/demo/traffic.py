@@ -24,8 +24,9 @@ logger = logging.getLogger(__name__)
 TOKEN_NAME = "Simulated traffic"
 CALL_PREFIX = "demo-"
 # Pauses, in seconds, from the shortest to the longest.
-BETWEEN_MAILS, BETWEEN_CALLS, BETWEEN_CHORES = (8, 22), (30, 70), (5, 10)
-BEFORE_STARTING, RINGING, TALKING, BEFORE_ANSWERING = (10, 15), (10, 16), (25, 45), (15, 45)
+BETWEEN_MAILS, BETWEEN_CALLS, BETWEEN_CHORES = (8, 22), (45, 75), (5, 10)
+RINGING, TALKING, WRAPPING_UP = (8, 12), (15, 25), (15, 20)
+BEFORE_STARTING, BEFORE_ANSWERING = (10, 15), (15, 45)
 
 
 class Traffic:
@@ -58,7 +59,6 @@ class Traffic:
 
     def make_call(self) -> None:
         agent = User.objects.get(username=Role.AGENT)
-        self._clear_earlier_calls()
         question = journeys.some_question(self.random)
         call = {"callId": f"{CALL_PREFIX}{uuid.uuid4()}", "from": self._caller(question), "to": DESK["phone"]}
         call |= {"queue": journeys.QUESTIONS[question]["department"], "user": agent.username}
@@ -67,6 +67,8 @@ class Traffic:
         self._post("/cti", json=call | {"event": "answer"})
         self._pause(TALKING)
         self._post("/cti", json=call | {"event": "hangup", "cause": "normalClearing"})
+        self._pause(WRAPPING_UP)
+        self._skip_wrap_ups()
 
     def _caller(self, question: str) -> str:
         """The number of a stranger, or of a customer whose last hours have just been tracked."""
@@ -78,8 +80,8 @@ class Traffic:
             self._post("/track", json=track | {"timestamp": event.pop("time").isoformat(), "properties": event})
         return customer.phone
 
-    def _clear_earlier_calls(self) -> None:
-        """Skip the wrap-ups that nobody did. The last call stays for one more round if it has notes."""
+    def _skip_wrap_ups(self) -> None:
+        """A call on screen covers the assist panel. The last one stays for one more round if it has notes."""
         ours = Call.objects.filter(call_id__startswith=CALL_PREFIX)
         last = ours.last()
         for call in ours.filter(on_screen=True):
@@ -114,5 +116,7 @@ def _attempt(step: Callable[[], None]) -> None:
     """Visitors can change anything, such as revoke the token or rename a user, and the rest must carry on."""
     try:
         step()
+    except httpx.NetworkError:  # The site is stopping.
+        pass
     except Exception as error:
         logger.warning("Some simulated traffic was skipped: %s", error)
