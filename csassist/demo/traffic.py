@@ -26,7 +26,8 @@ CALL_PREFIX = "demo-"
 # Pauses, in seconds, from the shortest to the longest.
 BETWEEN_MAILS, BETWEEN_CALLS, BETWEEN_CHORES = (8, 22), (45, 75), (5, 10)
 RINGING, TALKING, WRAPPING_UP = (8, 12), (15, 25), (15, 20)
-BEFORE_STARTING, BEFORE_ANSWERING = (10, 15), (15, 45)
+BEFORE_ANSWERING = (15, 45)
+BEFORE_STARTING = (20, 25)  # The workers are still loading their models.
 
 
 class Traffic:
