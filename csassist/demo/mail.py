@@ -59,7 +59,7 @@ def customer_answer(random: Random, reply: EmailMessage, at: datetime) -> EmailM
 def _reply(parent: EmailMessage, sender: str, to: str, text: str, at: datetime, *, quote: bool = True) -> EmailMessage:
     if quote and isinstance(body := parent.get_body(["plain"]), EmailMessage):
         text += f"\n\nOn {parent['Date']}, {parent['From']} wrote:\n{indent(body.get_content(), '> ', bool)}"
-    mail = _message(sender, to, f"Re: {parent.get('Subject', '').removeprefix('Re: ')}", text, at)
+    mail = _message(sender, to, f"Re: {parent.get('Subject', '').removeprefix('Re:').strip()}", text, at)
     mail["In-Reply-To"] = parent["Message-ID"]
     return mail
 
