@@ -75,6 +75,15 @@ def retry_message(message_id: int, *, by: User) -> None:
         jobs.enqueue("mail.send_outbox")
 
 
+def retry_case(case_id: int, *, by: User) -> None:
+    """Send again all of a case's messages that failed, as after a mailbox's password has been mended."""
+    failed = list(Message.objects.filter(case=case_id, delivery=Message.Delivery.FAILED).values_list("pk", flat=True))
+    if not failed:
+        raise Refused(f"Case {case_id} has no failed message.")
+    for message_id in failed:
+        retry_message(message_id, by=by)
+
+
 def cancel_message(message_id: int, *, by: User) -> None:
     with _changing_case_of(message_id, by=by) as case:
         message = _unsent(message_id, Message.Delivery.FAILED, Message.Delivery.QUEUED)

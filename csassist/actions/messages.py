@@ -1,6 +1,7 @@
 """Storing a message, and moving messages between cases."""
 
 import hashlib
+import re
 
 from csassist.connectors.mail.records import Mail, Part
 from csassist.models import Case, Message, Original, ThreadLink
@@ -44,4 +45,5 @@ def store(message: Message, case: Case, raw: bytes) -> None:
 
 
 def preview_of(message: Message) -> str:
-    return " ".join(message.reply[:1000].split())[:200]
+    """Without the greeting: a short first line that ends in a comma, before more text."""
+    return " ".join(re.sub(r"\A\s*.{1,40}, *\n(?=\s*\S)", "", message.reply[:1000]).split())[:200]

@@ -45,7 +45,11 @@ def solution(scenario: Scenario, about: Case | Call, user: User) -> str:
 
 @register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
-    return "–" if share is None or share == "" else f"{share:.{decimals}%}"  # type: ignore[comparison-overlap]
+    """Rounding never claims certainty."""
+    if not isinstance(share, int | float):
+        return "–"
+    rounded = f"{share:.{decimals}%}"
+    return {"100%": ">99%", "0%": "<1%"}.get(rounded, rounded) if 0 < share < 1 else rounded
 
 
 @register.filter

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from csassist.actions.cases import close_case
-from csassist.actions.delivery import cancel_message, mark_failed, mark_sent, retry_message
+from csassist.actions.delivery import cancel_message, mark_failed, mark_sent, retry_case, retry_message
 from csassist.errors import Refused
 from csassist.queries.cases import case_list
 from tests.desk import COURIER, arrive, fresh, write
@@ -71,3 +71,15 @@ def test_cancelling_a_reply_brings_back_any_case_but_spam(case, agent, as_spam, 
     cancel_message(reply.pk, by=agent)
 
     assert (fresh(reply).delivery, fresh(case).status) == ("cancelled", status)
+
+
+def test_retrying_a_case_queues_only_what_failed(case, agent):
+    sent, failed = write(case, agent, "First"), write(case, agent, "Second")
+    mark_sent(sent.pk)
+    mark_failed(failed.pk, "Wrong password")
+
+    retry_case(case.pk, by=agent)
+
+    assert (fresh(sent).delivery, fresh(failed).delivery) == ("sent", "queued")
+    with pytest.raises(Refused, match="no failed message"):
+        retry_case(case.pk, by=agent)

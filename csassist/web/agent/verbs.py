@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from csassist import access, live, placeholders
 from csassist.actions import cases
+from csassist.actions.delivery import retry_case
 from csassist.actions.merging import merge_cases
 from csassist.actions.writing import reply_as_one_of_many
 from csassist.errors import Refused
@@ -108,6 +109,7 @@ VERBS = {
     "close": Verb(cases.close_case, "Closed", finishes=True),
     "spam": Verb(partial(cases.close_case, as_spam=True), "Marked as spam:", finishes=True),
     "reopen": Verb(cases.reopen_case, "Reopened"),
+    "retry": Verb(retry_case, "Sending again on"),
     "delete": Verb(cases.delete_case, "Deleted", finishes=True),
     "merge": Verb(merge_cases, "Merged", "Merge into", _merge_target),
     "answer": Verb(reply_as_one_of_many, "Queued the reply to", "Reply to all", _answer),
