@@ -14,7 +14,7 @@ from kombu.utils.json import dumps, loads
 class Channel(filesystem.Channel):
     """Kombu writes a job in place, so a worker can read half of one, and die. Here every step is a rename."""
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # A job only says "look now", so one that is already waiting is replaced, and no backlog of them builds up.
         job = hashlib.sha256(f"{message['headers'].get('task')} {message['body']}".encode()).hexdigest()
         private = self._private_file()
