@@ -32,25 +32,34 @@ def record_call_event(event: CallEvent) -> Call:
     users = _users_named(event.users)
     if event.kind == "ring":
         call.ringing.add(*users)
+    elif event.kind == "answer" and event.outcome == Call.VOICEMAIL:
+        _note_voicemail(call)
     elif event.kind == "answer":
         if call.state == Call.State.WAITING:
             call.state, call.answered_at = Call.State.ANSWERED, now
             call.queue_seconds = None if is_new else (now - call.started_at).total_seconds()
-        elif call.outcome == Call.ABANDONED:  # The hang-up overtook this, and was misread.
+        elif call.outcome in (Call.ABANDONED, Call.VOICEMAIL):  # The hang-up overtook this, and was misread.
             call.queue_seconds, call.on_screen = None, not call.question_id
         call.outcome, call.agent = Call.ANSWERED, next(iter(users), call.agent)
     elif call.state != Call.State.ENDED:
+        call.state, call.outcome = Call.State.ENDED, call.outcome or event.outcome or Call.ABANDONED
         if call.answered_at:
             call.talk_seconds = (now - call.answered_at).total_seconds()
-        elif not is_new and event.outcome != Call.ANSWERED:
+        elif not is_new and call.outcome not in (Call.ANSWERED, Call.VOICEMAIL):
             call.queue_seconds = (now - call.started_at).total_seconds()
-        call.state, call.outcome = Call.State.ENDED, call.outcome or event.outcome or Call.ABANDONED
         if call.outcome == Call.ANSWERED:
             call.agent = call.agent or next(iter(users), None)
         call.on_screen = call.on_screen and not call.question_id and (call.outcome == Call.ANSWERED or bool(call.agent))
     call.save()
     announce_call(call, audience)
     return call
+
+
+def _note_voicemail(call: Call) -> None:
+    """Until the caller hangs up, a person can still take the call."""
+    if not (call.answered_at or call.agent):
+        call.outcome, call.queue_seconds = Call.VOICEMAIL, None
+        call.on_screen = call.on_screen and call.state != Call.State.ENDED
 
 
 def _identify(call: Call, event: CallEvent) -> bool:

@@ -17,7 +17,7 @@ class Call(models.Model):
         ANSWERED = 2
         ENDED = 3
 
-    ANSWERED, ABANDONED = "answered", "abandoned"
+    ANSWERED, ABANDONED, VOICEMAIL = "answered", "abandoned", "voicemail"
 
     call_id = models.CharField(max_length=200, unique=True)
     state = models.PositiveSmallIntegerField(choices=State, default=State.ENDED)

@@ -8,6 +8,7 @@ from django.utils import timezone
 from csassist import access
 from csassist.actions.calls import LONGEST_WAIT, expire_calls, record_call_event, save_notes, wrap_up_call
 from csassist.connectors.telephony import CallEvent
+from csassist.connectors.telephony.cti import read_cti_event
 from csassist.errors import Refused
 from csassist.models import Call, Contact, Customer, Decision, Department, Question
 from tests.desk import at_once, fresh
@@ -112,3 +113,21 @@ def test_a_wrap_up_is_a_decision_unless_skipped(agent, is_skipped):
     wrap_up_call(call.pk, question=None if is_skipped else Question.objects.create(name="Card"), by=agent)
 
     assert (Decision.objects.exists(), fresh(call).on_screen) == (not is_skipped, False)
+
+
+@pytest.mark.parametrize("order", list(permutations(["newCall", "answer", "hangup"])))
+def test_a_call_that_voicemail_takes_is_not_answered_and_leaves_the_screen(order):
+    more = {"newCall": {}, "answer": {"user": "Voicemail"}, "hangup": {"cause": "normalClearing"}}
+    for kind in order:
+        call = record_call_event(read_cti_event({"event": kind, "callId": "1"} | more[kind]))
+
+    assert (call.outcome, call.answered_at, call.talk_seconds, call.on_screen) == ("voicemail", None, None, False)
+
+
+@pytest.mark.parametrize("order", list(permutations(["voicemail", "agent", "hangup"])))
+def test_a_call_that_both_voicemail_and_a_person_take_is_answered(agent, order):
+    for step in order:
+        fields = {"event": "hangup"} if step == "hangup" else {"event": "answer", "user": step}
+        call = record_call_event(read_cti_event({"callId": "1"} | fields))
+
+    assert (call.outcome, call.agent, call.on_screen) == ("answered", agent, True)

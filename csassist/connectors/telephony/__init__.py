@@ -15,3 +15,4 @@ class CallEvent:
     users: tuple[str, ...] = ()
     """Names or extensions: whose phones ring, or who answered."""
     outcome: str = ""
+    """How a hang-up ended the call, or "voicemail" if that is what answered."""

@@ -34,12 +34,14 @@ def read_cti_event(fields: Mapping[str, Any]) -> CallEvent | None:
     if event.lower() not in KINDS:
         return None
     cause = first("cause")
+    users = tuple(values("answeringNumber", "user", "user[]", "userId", "userId[]", "caller"))[:MAX_USERS]
+    is_voicemail = "voicemail" in map(str.lower, users)
     return CallEvent(
         kind=KINDS[event.lower()],
         call_id=call_id,
         is_outgoing=direction == "out",
         number=first("to" if direction == "out" else "from"),
         queue=first("queue", "to") if direction == "in" else "",
-        users=tuple(values("answeringNumber", "user", "user[]", "userId", "userId[]", "caller"))[:MAX_USERS],
-        outcome=OUTCOMES.get(cause, cause),
+        users=users,
+        outcome="voicemail" if is_voicemail else OUTCOMES.get(cause, cause),
     )
