@@ -15,6 +15,11 @@ def score_cases() -> None:
     desk.score_waiting_cases()
 
 
+@shared_task(name="scoring.catch_up")
+def catch_up() -> None:
+    desk.catch_up()
+
+
 @shared_task(name="interactive.predict_call")
 def predict_call(call_id: int) -> None:
     desk.predict_call(call_id)

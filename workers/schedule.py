@@ -8,7 +8,14 @@ from csassist.actions import calls, training, upkeep
 from csassist.celery import app
 from csassist.models import Case
 
-SECONDS_BETWEEN = {"mail.sweep": 10, "mail.fetch": 10, "mail.send_outbox": 5, "mail.alert_admins": 30, "mail.tidy": 600}
+SECONDS_BETWEEN = {
+    "mail.sweep": 10,
+    "mail.fetch": 10,
+    "mail.send_outbox": 5,
+    "mail.alert_admins": 30,
+    "mail.tidy": 600,
+    "scoring.catch_up": 60,
+}
 
 app.conf.beat_schedule = {
     name: {"task": name, "schedule": seconds, "options": {"expires": seconds}}

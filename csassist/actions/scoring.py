@@ -3,9 +3,11 @@
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from csassist.models import Case
+from csassist.models import Case, Family, Prediction, Site
+from csassist.queries.datasets.texts import customer_messages
 
 CLAIM = timedelta(seconds=30)
 # A case asked for by a host whose clock is a little ahead must not look claimed.
@@ -27,3 +29,19 @@ def claim_cases_to_score(limit: int) -> list[Case]:
     for case in cases:
         case.scoring_asked_at = now + CLAIM
     return cases
+
+
+def cases_missed_by(family: Family) -> QuerySet[Case]:
+    """Active cases whose turn came while this model could not answer."""
+    return Case.objects.filter(
+        Exists(customer_messages().filter(case=OuterRef("pk"))),
+        ~Exists(Prediction.objects.filter(case=OuterRef("pk"), family=family)),
+        status__in=Case.ACTIVE,
+        scoring_asked_at=None,
+    )
+
+
+@transaction.atomic
+def ask_for_scoring(cases: QuerySet[Case]) -> None:
+    Site.lock()
+    cases.update(scoring_asked_at=timezone.now())

@@ -8,7 +8,7 @@ from django.db import Error
 from django.utils import timezone
 
 from csassist.actions.predictions import record_call_prediction, record_case_predictions
-from csassist.actions.scoring import claim_cases_to_score
+from csassist.actions.scoring import ask_for_scoring, cases_missed_by, claim_cases_to_score
 from csassist.actions.training import SERVED_BY
 from csassist.errors import Refused
 from csassist.models import Call, Case, Family, Prediction
@@ -30,6 +30,15 @@ def score_waiting_cases() -> int:
     return count
 
 
+def catch_up() -> int:
+    """Score the cases that a model missed, once it answers again."""
+    for family in (Family.MAIL, Family.SCENARIOS):
+        missed = cases_missed_by(family)
+        if missed.exists() and _answers(family):
+            ask_for_scoring(missed)
+    return score_waiting_cases()
+
+
 def predict_call(call_id: int) -> None:
     if call := Call.objects.filter(pk=call_id).first():
         asks = pl.DataFrame({"customer": [call.customer_id], "started_at": [call.started_at]})
@@ -45,10 +54,13 @@ def suggest_for_call(call_id: int) -> None:
 
 def warm_up(worker_queues: Collection[str]) -> None:
     """Load the models that these worker queues use, and ask each once, as its first answer is its slowest."""
-    asks = pl.DataFrame({"text": ["Hello"], "customer": [None], "started_at": [timezone.now()]})
     for family, served_by in SERVED_BY.items():
         if any(worker_queue in worker_queues for worker_queue in served_by):
-            _predict(family, asks)
+            _answers(family)
+
+
+def _answers(family: Family) -> bool:
+    return bool(_predict(family, pl.DataFrame({"text": ["Hello"], "customer": [None], "started_at": [timezone.now()]})))
 
 
 def _score(cases: list[Case]) -> list[tuple[Case, list[Prediction]]]:

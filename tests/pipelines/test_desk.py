@@ -2,9 +2,11 @@ import os
 import subprocess
 import sys
 from datetime import timedelta
+from pathlib import Path
 
 import polars as pl
 import pytest
+from django.core.files.storage import default_storage
 
 from csassist.ml.text import TextModel
 from csassist.models import Call, Case, Family, Prediction
@@ -73,6 +75,22 @@ def test_cases_are_not_stranded_by_a_model_that_cannot_load():
     waiting_case("hello invoice")
 
     assert (desk.score_waiting_cases(), owed(), Prediction.objects.count()) == (1, 0, 0)
+
+
+def test_cases_that_a_model_missed_are_scored_once_it_loads_again(monkeypatch):
+    monkeypatch.setattr(serving, "RETRY_SECONDS", 0)
+    labels = teach_mail()
+    archive = Path(default_storage.path(train_here(Family.MAIL)[0].archive))
+    away = archive.rename(archive.with_suffix(".away"))
+    case = waiting_case("hello invoice")
+    Case.objects.create(subject="Nobody has written", opened_at=START, updated_at=START)
+    desk.score_waiting_cases()
+    assert desk.catch_up() == 0
+
+    away.rename(archive)
+
+    assert [desk.catch_up(), desk.catch_up()] == [1, 0]
+    assert Case.objects.get(pk=case.pk).label == labels["Billing"]
 
 
 def test_cases_are_not_stranded_by_a_model_that_crashes(labels, monkeypatch):

@@ -26,11 +26,13 @@ def mail_text(subject: str, body: str) -> str:
     return f"{subject}\n{body}".strip()
 
 
+def customer_messages() -> QuerySet[Message]:
+    return Message.objects.filter(direction=Message.Direction.IN, kind=Message.Kind.HUMAN, with_third_party=False)
+
+
 def said_in(case_ids: Iterable[int] | QuerySet[Decision, int]) -> dict[int, list[Said]]:
     """What the customer wrote in each case, oldest first. A case in which they wrote nothing is left out."""
-    messages = Message.objects.filter(
-        case__in=case_ids, direction=Message.Direction.IN, kind=Message.Kind.HUMAN, with_third_party=False
-    )
+    messages = customer_messages().filter(case__in=case_ids)
     said: dict[int, list[Said]] = {}
     for case_id, subject, reply, at in messages.values_list("case", "subject", "reply", "at").iterator():
         text = reply if case_id in said else mail_text(subject, reply)
