@@ -77,7 +77,7 @@ def move_case(case_id: int, *, queue: Queue, by: User) -> None:
 
 def prioritise_case(case_id: int, *, priority: int, by: User) -> None:
     with changing(case_id, by=by) as case:
-        case.priority = priority
+        case.priority, case.priority_is_fixed = priority, True
         AuditEntry.record("case.prioritised", case, by=by, to=case.get_priority_display())
 
 

@@ -31,6 +31,7 @@ def save_setting(save: Callable[[], Model], *, by: User) -> int:
 @transaction.atomic
 def delete_setting(doomed: Model, *, by: User) -> int:
     Site.lock()
+    had_admin = has_admin()
     AuditEntry.record("setting.deleted", doomed, by=by, name=str(doomed))
     if isinstance(doomed, Queue):
         if doomed.is_triage:
@@ -42,7 +43,7 @@ def delete_setting(doomed: Model, *, by: User) -> int:
     except ProtectedError as error:
         rules = ", ".join(map(str, error.protected_objects))
         raise Refused(f"These rules send mail to {doomed}: {rules}. Change them first.") from error
-    return _settle(doomed, has_admin())
+    return _settle(doomed, had_admin)
 
 
 def _settle(changed: Model, had_admin: bool) -> int:

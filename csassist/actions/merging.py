@@ -53,7 +53,8 @@ def absorb(case: Case, *, into: Case) -> None:
         into.snoozed_until = case.snoozed_until
     if case.is_active and case.unanswered_since:
         clock.start(into, case.unanswered_since)
-    into.priority = max(into.priority, case.priority)
+    if case.priority > into.priority:
+        into.priority, into.priority_is_fixed = case.priority, True
     if case.updated_at > into.updated_at:
         into.preview = case.preview
     into.opened_at, into.updated_at = min(into.opened_at, case.opened_at), max(into.updated_at, case.updated_at)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 
 from csassist import jobs, live
 from csassist.actions import clock
+from csassist.actions.scoring import ask_for_scoring
 from csassist.business_hours import BusinessHours
 from csassist.models import Case, Queue, Site, Team
 from csassist.queries.routing import Placement, Router
@@ -20,8 +20,6 @@ def waiting_cases() -> QuerySet[Case]:
 
 
 def place(case: Case, placement: Placement, router: Router, hours: BusinessHours) -> None:
-    if case.priority == router.priority_by(case.rule_id):  # Any other was set by a person.
-        case.priority = router.priority_by(placement.rule_id)
     placement.apply_to(case)
     clock.set_deadline(case, router.queues[placement.queue_id or router.triage.pk], hours)
 
@@ -47,7 +45,7 @@ def reroute_waiting_cases() -> int:
 
 def rescore_waiting_cases() -> None:
     """Have a new model version look at the cases that nobody has taken."""
-    waiting_cases().update(scoring_asked_at=timezone.now())
+    ask_for_scoring(waiting_cases())
     jobs.enqueue("scoring.score_cases")
 
 

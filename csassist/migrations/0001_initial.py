@@ -418,6 +418,10 @@ class Migration(migrations.Migration):
                         choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
                     ),
                 ),
+                (
+                    "priority_is_fixed",
+                    models.BooleanField(default=False, help_text="A person chose it, so no rule changes it."),
+                ),
                 ("customer_email", models.CharField(blank=True, help_text="Where replies go.", max_length=254)),
                 ("assigned_at", models.DateTimeField(null=True)),
                 ("confidence", models.FloatField(help_text="The model's, while the label is the model's.", null=True)),

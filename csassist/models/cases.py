@@ -29,6 +29,7 @@ class Case(models.Model):
     preview = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     priority = models.SmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    priority_is_fixed = models.BooleanField(default=False, help_text="A person chose it, so no rule changes it.")
     customer = models.ForeignKey("Customer", models.CASCADE, null=True, related_name="cases")
     customer_email = models.CharField(max_length=254, blank=True, help_text="Where replies go.")
     mailbox = models.ForeignKey("Mailbox", models.SET_NULL, null=True, related_name="cases")

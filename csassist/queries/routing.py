@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
 from typing import Self
 
@@ -22,10 +22,11 @@ class Placement:
     confidence: float | None = None
     rule_id: int | None = None
     queue_is_fixed: bool = False
+    priority: int = Priority.NORMAL
 
     @classmethod
     def of(cls, case: Case) -> Self:
-        return cls(case.queue_id, case.source, case.label_id, case.confidence, case.rule_id, case.queue_is_fixed)
+        return cls(*(getattr(case, field.name) for field in fields(cls)))
 
     def apply_to(self, case: Case) -> None:
         for name, value in asdict(self).items():
@@ -38,22 +39,27 @@ class Router:
     def __init__(self) -> None:
         self.queues = Queue.objects.in_bulk()
         self.triage = next(queue for queue in self.queues.values() if queue.is_triage)
-        self.rules = {rule.pk: rule for rule in Rule.objects.all()}
+        self.rules = list(Rule.objects.all())
         self._queue_of_label: dict[int | None, int | None] = dict(Label.objects.values_list("pk", "queue"))
 
     def queue_for(self, label_id: int | None) -> int:
         return self._queue_of_label.get(label_id) or self.triage.pk
 
-    def priority_by(self, rule_id: int | None) -> int:
-        return self.rules[rule_id].priority if rule_id else Priority.NORMAL
-
     def place(self, case: Case, first: Message | None, prediction: Prediction | None) -> Placement:
         if case.source == Case.Source.PERSON:
             queue_id = case.queue_id if case.queue_is_fixed else self.queue_for(case.label_id)
-            return Placement(queue_id, case.source, case.label_id, case.confidence, None, case.queue_is_fixed)
-        if rule := next((rule for rule in self.rules.values() if first and matches(rule, first)), None):
+            return replace(Placement.of(case), queue_id=queue_id)
+        placement = self._by_rule(first) or self._by_model(prediction)
+        return replace(placement, priority=case.priority) if case.priority_is_fixed else placement
+
+    def _by_rule(self, first: Message | None) -> Placement | None:
+        if rule := next((rule for rule in self.rules if first and matches(rule, first)), None):
             queue_id = rule.queue_id or self.queue_for(rule.label_id)
-            return Placement(queue_id, Case.Source.RULE, rule.label_id, None, rule.pk, bool(rule.queue_id))
+            is_fixed = bool(rule.queue_id)
+            return Placement(queue_id, Case.Source.RULE, rule.label_id, None, rule.pk, is_fixed, rule.priority)
+        return None
+
+    def _by_model(self, prediction: Prediction | None) -> Placement:
         if not (prediction and prediction.ranking):
             return Placement(self.triage.pk, Case.Source.NO_MODEL)
         label_id, confidence = prediction.ranking[0]

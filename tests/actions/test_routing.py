@@ -170,3 +170,34 @@ def test_deactivating_an_agent_releases_their_cases(agent, admin):
     save_setting(edit(agent, is_active=False), by=admin)
 
     assert Case.objects.get().assignee is None
+
+
+@pytest.mark.parametrize("is_claimed", [False, True])
+@pytest.mark.parametrize(("change", "priority"), [(None, 0), ({"priority": 1}, 1), ({"words": "x", "priority": 1}, 0)])
+def test_the_priority_that_a_rule_gave_follows_the_rule(bills, manager, change, priority, is_claimed):
+    rule = Rule.objects.create(name="Cards", words="card", queue=bills, priority=2)
+    case = arrive("a@x")
+    if is_claimed:
+        claim_case(case.pk, by=manager)
+
+    if change:
+        save_setting(edit(rule, **change), by=manager)
+    else:
+        delete_setting(rule, by=manager)
+    assign_case(case.pk, to=None, by=manager)
+
+    assert fresh(case).priority == priority
+
+
+def test_a_rule_leaves_a_normal_priority_that_a_person_set(bills, agent, manager):
+    case = arrive("a@x")
+    prioritise_case(case.pk, priority=0, by=agent)
+
+    save_setting(edit(Rule(name="Cards", words="card", queue=bills, priority=2)), by=manager)
+
+    assert fresh(case).priority == 0
+
+
+def test_the_last_admin_cannot_be_deleted(admin, manager):
+    with pytest.raises(Refused, match="keep an admin"):
+        delete_setting(admin, by=manager)
