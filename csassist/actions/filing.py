@@ -91,7 +91,10 @@ class Filer:
         recipients = [*message.to, *message.cc, *message.delivered_to]
         message.mailbox = next(filter(None, map(self.mailboxes.get, recipients)), arrival.mailbox)
         sender = real_sender(mail, self.site, self.ours)
-        if arrival.is_sent or (sender.email in self.ours and message.to and self.ours.isdisjoint(message.to)):
+        # A web form that sends through our mailbox leaves a copy in Sent, which may be fetched first.
+        is_only_to_us = bool(message.to) and self.ours.issuperset(message.to)
+        is_sent = arrival.is_sent and not is_only_to_us
+        if is_sent or (sender.email in self.ours and message.to and self.ours.isdisjoint(message.to)):
             message.direction = Message.Direction.OUT
         else:
             message.direction = Message.Direction.IN

@@ -12,7 +12,7 @@ from csassist.connectors.mail.parse import MAX_MESSAGE_BYTES
 from csassist.errors import Refused
 from csassist.models import Case, Message, SetAside
 from tests.connectors.mail.test_any_input import mails
-from tests.desk import arrive, at_once, letter, seeded, write
+from tests.desk import ANN, HELP, arrive, at_once, letter, seeded, write
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -97,3 +97,10 @@ def test_no_input_stops_intake(raw, is_history):
         assert (first, second) in [("stored", "duplicate"), ("set aside", "set aside")]
         assert Message.objects.count() + SetAside.objects.count() == 1
         transaction.set_rollback(True)
+
+
+def test_a_web_form_that_sends_through_our_mailbox_opens_a_case_even_if_its_sent_copy_comes_first():
+    raw = letter("a@x", From=HELP, To=HELP, Reply_To=ANN)
+
+    assert [outcome_of(raw, is_sent=True), outcome_of(raw)] == ["stored", "duplicate"]
+    assert Case.objects.values_list("status", "customer_email").get() == ("open", ANN)
