@@ -3,6 +3,7 @@ import uuid
 from datetime import datetime
 from typing import Any
 
+from csassist.connectors.text import storable
 from csassist.errors import Refused
 from csassist.models import Contact, Customer, Event
 
@@ -36,8 +37,3 @@ def record_event(
     customer, _ = Customer.objects.get_or_create(external_id=external_id)
     event = Event(customer=customer, time=at, event_type=event_type, attributes=attributes, key=key)
     Event.objects.bulk_create([event], ignore_conflicts=True)
-
-
-def storable(text: str) -> str:
-    """JSON and file names can hold NUL or half a surrogate pair, and PostgreSQL takes neither."""
-    return text.replace("\0", "").encode(errors="replace").decode()

@@ -8,14 +8,12 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from csassist import jobs, live
-from csassist.actions.customers import storable
 from csassist.actions.filing import Arrival, Filer, Outcome, Receipt
+from csassist.actions.pacing import BATCH_SECONDS, give_way
 from csassist.connectors.mail.parse import MAX_MESSAGE_BYTES, Mail, Unreadable, read_mail
+from csassist.connectors.text import storable
 from csassist.models import AuditEntry, SetAside, User
 
-# SQLite has one writer, so a bulk load lets go of the lock this often, and for long enough that others get it.
-BATCH_SECONDS = 0.15
-PAUSE_SECONDS = 0.02
 BATCH_BYTES = 20 * 2**20
 BATCH_MESSAGES = 200
 KEPT_OF_OVERSIZED = 2**16
@@ -58,7 +56,7 @@ def _take_in_turns(batch: list[tuple[Mail, Arrival]]) -> Counter[str]:
             while waiting and time.monotonic() < until:
                 outcomes[filer.file(*waiting.pop()).outcome] += 1
         if waiting:
-            time.sleep(PAUSE_SECONDS)
+            give_way()
     return outcomes
 
 

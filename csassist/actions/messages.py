@@ -1,4 +1,4 @@
-"""Storing a message, and moving messages between cases."""
+"""Storing a message."""
 
 import hashlib
 import re

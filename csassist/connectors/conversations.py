@@ -12,6 +12,7 @@ from csassist.connectors.tables.faults import Faults
 from csassist.connectors.tables.files import read_bytes, text_file
 from csassist.connectors.tables.header import column_name
 from csassist.connectors.tables.values import typed_table
+from csassist.connectors.text import storable
 from csassist.errors import Refused
 
 COLUMNS = [
@@ -71,5 +72,4 @@ def _turns(turns: Any) -> list[dict[str, str]]:
 def _text(name: str, value: Any) -> str:
     if not isinstance(value, str | None):
         raise ValueError(f"{name} must be text.")
-    # JSON can spell NUL and half a surrogate pair, which no database stores.
-    return (value or "").replace("\0", "").encode(errors="replace").decode().strip()
+    return storable(value or "").strip()

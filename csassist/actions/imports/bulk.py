@@ -9,19 +9,18 @@ import polars as pl
 from django.db import connection, models, transaction
 from django.db.backends.utils import CursorWrapper
 
+from csassist.actions.pacing import BATCH_SECONDS, give_way
+
 FIRST_BATCH_ROWS = 500
 MAX_BATCH_ROWS = 5000  # Stored rows pass quickly, and must not swell the batch that meets new ones.
-BATCH_SECONDS = 0.1
-# A writer that SQLite has turned away tries again at least this often in its first quarter second.
-GAP_SECONDS = 0.05
 
 
 def batches(rows: pl.DataFrame, first_size: int = FIRST_BATCH_ROWS) -> Iterator[pl.DataFrame]:
     """Slices that the caller writes in about BATCH_SECONDS each, with a gap between them on SQLite."""
     start, size = 0, first_size
     while start < rows.height:
-        if start and connection.vendor == "sqlite":
-            time.sleep(GAP_SECONDS)
+        if start:
+            give_way()
         began = time.monotonic()
         yield rows.slice(start, size)
         start += size

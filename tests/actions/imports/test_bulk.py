@@ -6,7 +6,7 @@ from csassist.actions.imports import bulk
 
 
 def test_batches_settle_at_what_can_be_written_in_their_time(monkeypatch):
-    clock = SimpleNamespace(now=0.0, sleep=lambda seconds: None, monotonic=lambda: clock.now)
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
     monkeypatch.setattr(bulk, "time", clock)
     rows, written = pl.DataFrame({"n": range(3000)}), []
 
