@@ -41,6 +41,8 @@ class SiteCommand(BaseCommand):
             sys.exit(str(refusal))
         except OperationalError as error:
             sys.exit(f"The database cannot be used: {error}")
+        except UnicodeEncodeError as error:  # Python hands on an argument's bad bytes as text that no database takes.
+            sys.exit(f"{error.object!a} is not valid UTF-8. Check the terminal's encoding, and type it again.")
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:  # Our reader, such as `head`, has seen enough.

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from io import StringIO
 
 import pytest
@@ -57,3 +60,13 @@ def test_inspect_mail_prints_what_it_can_read_and_names_the_rest(tmp_path):
     with pytest.raises(Refused, match=r"bad\.eml"):
         call_command("inspect_mail", tmp_path, stdout=(output := StringIO()))
     assert json.loads(output.getvalue())["from"] == ANN
+
+
+def test_an_argument_that_is_not_utf_8_is_refused_without_a_traceback(tmp_path):
+    site = {"CSASSIST_DATA_DIR": str(tmp_path), "DATABASE_URL": "", "REDIS_URL": "", "PYTHONUTF8": "1"}
+    command = [sys.executable, "-m", "csassist", "create_token", b"caf\xe9"]
+
+    result = subprocess.run(command, env=os.environ | site, capture_output=True, text=True)
+
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "not valid UTF-8" in result.stderr
