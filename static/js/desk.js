@@ -71,6 +71,10 @@
     target.wasEntered = true;
     if (!target.selectionEnd) target.setSelectionRange(target.value.length, target.value.length);
   });
+  // A pop lies over the assist panel, and would hide where the keyboard has gone.
+  document.addEventListener("focusin", ({ target }) => {
+    if (target.closest(".assist")) for (const pop of document.querySelectorAll(".pop")) pop.open = false;
+  });
   document.addEventListener("htmx:after:settle", keepPlace);
   keepPlace();
 })();

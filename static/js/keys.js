@@ -18,6 +18,7 @@
     if (key === "j" || key === "k") return stepThroughList(key === "j" ? 1 : -1);
     if (key === "x") return document.querySelector("#rows a[aria-current]")?.previousElementSibling.click();
     const element = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    element?.closest(".pop")?.setAttribute("open", "");
     if (element?.matches(TEXT_BOX)) element.focus();
     else if (element?.ariaPressed === "true") element.form.elements.text.focus();
     else element?.click();

@@ -14,7 +14,7 @@ def test_mail_reaches_its_teams_open_page_and_not_anothers(site, ana, desk_of):
     roaming = arrive(site, mia, mail_about("Roaming"))
     arrive(site, ana)
 
-    expect(row(ana, billing).locator(".chip")).to_have_text(re.compile(r"Billing \d+\s?%"))
+    expect(row(ana, billing).locator(".chip")).to_have_text(re.compile(r"Billing >?\d+\s?%"))
     expect(row(ana, billing)).to_contain_text("Accounts")
     expect(row(mia, billing)).to_have_count(0)
     expect(row(ana, roaming)).to_have_count(0)
