@@ -2,7 +2,7 @@
 
 from django.contrib.auth import login, logout
 from django.db import DatabaseError
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -23,7 +23,9 @@ def health(request: HttpRequest) -> HttpResponse:
 
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
     if not is_set_up_token(token):
-        raise Http404
+        return _problem(
+            request, 404, "This link has been used, or has expired", "Sign in, or ask an admin for an account."
+        )
     form = FirstAdminForm(request.POST or None)
     if form.is_valid():
         login(request, create_first_admin(form.save(commit=False)))

@@ -54,6 +54,8 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
             return await super().dispatch(message)
         if live.ACCESS_CHANGED in message["events"] and not await self._join_groups():
             return await self.close()
+        if "calls" in message["events"]:  # A ringing phone does not wait its turn.
+            return await self.send_json({"events": message["events"]})
         self._pending.update(message["events"])
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send_pending())

@@ -73,8 +73,6 @@ def wrap_up(request: Request, pk: int) -> HttpResponse:
         form = forms.Form()
         form.fields["question"] = forms.ModelChoiceField(Question.objects.all(), empty_label=None)
         return render(request, "parts/ask.html", {"title": "What did the caller ask?", "form": form})
-    if "notes" in request.POST:  # The last words typed may not have been saved yet.
-        notes(request, pk)
     chosen = request.POST.get("question")
     wrap_up_call(pk, question=get_object_or_404(Question, pk=number(chosen)) if chosen else None, by=request.user)
     return HttpResponse(status=204, headers={"HX-Trigger": "calls"})

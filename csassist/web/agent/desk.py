@@ -49,7 +49,8 @@ def case(request: Request, pk: int) -> HttpResponse:
         return opened(request, found.merged_into_id or pk)
     if found.merged_into_id:
         return redirect("agent:case", found.merged_into_id)
-    return render(request, "agent/desk.html", _list_context(request.user, request.GET) | _whole_case(request, found))
+    context = _list_context(request.user, request.GET) | _whole_case(request, found)
+    return render(request, "agent/desk.html", context | {"has_focus": not found.messages.exists()})
 
 
 def case_news(request: Request, pk: int) -> HttpResponse:

@@ -38,7 +38,7 @@ class Verb:
     act: Callable[..., Any]
     done: str
     title: str = ""
-    fields: Callable[[list[int]], Fields] = lambda ids: {}
+    fields: Callable[[list[int], User], Fields] = lambda ids, user: {}
     finishes: bool = False
     """The agent is done with the case afterwards."""
 
@@ -47,7 +47,7 @@ def _one_of(rows: QuerySet[Any]) -> forms.Field:
     return forms.ModelChoiceField(rows, empty_label=None)
 
 
-def _assignees(ids: list[int]) -> Fields:
+def _assignees(ids: list[int], user: User) -> Fields:
     people = User.objects.filter(is_active=True)
     for queue_id in set(Case.objects.filter(pk__in=ids).values_list("queue", flat=True)):
         people &= access.possible_assignees(queue_id)
@@ -78,7 +78,7 @@ class MomentField(forms.DateTimeField):
         return _snooze_times()
 
 
-def _answer(ids: list[int]) -> Fields:
+def _answer(ids: list[int], user: User) -> Fields:
     advice = f"Each customer gets a mail of their own, paced to the mailbox's sending limit. {placeholders.HELP}"
     return {
         "text": forms.CharField(label="Reply", widget=lines(8, autofocus=True), help_text=advice),
@@ -86,10 +86,21 @@ def _answer(ids: list[int]) -> Fields:
     }
 
 
-def _merge_target(ids: list[int]) -> Fields:
+class CaseNumberField(forms.IntegerField):
+    """Any case, with the likely ones on offer."""
+
     widget = forms.NumberInput({"autofocus": True})
+    is_open_ended = True
+    choices: list[tuple[int, str]]
+
+
+def _merge_target(ids: list[int], user: User) -> Fields:
     advice = "All messages move there, and replies go to that case's customer."
-    field = forms.IntegerField(label="Case number", min_value=1, max_value=10**18, widget=widget, help_text=advice)
+    field = CaseNumberField(label="Case number", min_value=1, max_value=10**18, help_text=advice)
+    customers = Case.objects.filter(pk__in=ids).values("customer")
+    related = access.visible_cases(user).filter(customer__in=customers, merged_into=None).select_related("customer")
+    offered = related.exclude(pk__in=ids if len(ids) == 1 else []).order_by("-pk")[:30]
+    field.choices = [(case.pk, f"#{case.pk} {case} · {case.customer}") for case in offered]
     return {"into_id": field}
 
 
@@ -97,15 +108,17 @@ VERBS = {
     "claim": Verb(cases.claim_case, "Claimed"),
     "release": Verb(partial(cases.assign_case, to=None), "Released"),
     "assign": Verb(cases.assign_case, "Assigned", "Assign to", _assignees),
-    "label": Verb(cases.relabel_case, "Labelled", "Label", lambda ids: {"label": _one_of(Label.objects.all())}),
-    "move": Verb(cases.move_case, "Moved", "Move to", lambda ids: {"queue": _one_of(Queue.objects.all())}),
+    "label": Verb(cases.relabel_case, "Labelled", "Label", lambda ids, user: {"label": _one_of(Label.objects.all())}),
+    "move": Verb(cases.move_case, "Moved", "Move to", lambda ids, user: {"queue": _one_of(Queue.objects.all())}),
     "priority": Verb(
         cases.prioritise_case,
         "Set the priority of",
         "Priority",
-        lambda ids: {"priority": forms.TypedChoiceField(choices=Priority.choices[::-1], coerce=int)},
+        lambda ids, user: {"priority": forms.TypedChoiceField(choices=Priority.choices[::-1], coerce=int)},
     ),
-    "snooze": Verb(cases.snooze_case, "Snoozed", "Snooze until", lambda ids: {"until": MomentField()}, finishes=True),
+    "snooze": Verb(
+        cases.snooze_case, "Snoozed", "Snooze until", lambda ids, user: {"until": MomentField()}, finishes=True
+    ),
     "close": Verb(cases.close_case, "Closed", finishes=True),
     "spam": Verb(partial(cases.close_case, as_spam=True), "Marked as spam:", finishes=True),
     "reopen": Verb(cases.reopen_case, "Reopened"),
@@ -127,10 +140,14 @@ def do(request: Request, name: str) -> HttpResponse:
     if not is_bulk:
         desk.visible_case(request, ids[0])
     form = forms.Form(asked if request.method == "POST" else None)
-    form.fields = verb.fields(ids)
+    form.fields = verb.fields(ids, request.user)
     if request.method != "POST":
         hidden = [("case", pk) for pk in ids] + [("bulk", 1)] * is_bulk
-        return render(request, "parts/ask.html", {"title": verb.title, "form": form, "hidden": hidden})
+        return render(
+            request,
+            "parts/ask.html",
+            {"title": verb.title, "submit": verb.title.split(" ")[0], "form": form, "hidden": hidden},
+        )
     if not form.is_valid():
         raise Refused(" ".join(f"{form[field].label}: {errors[0]}" for field, errors in form.errors.items()))
     act = partial(verb.act, **form.cleaned_data, by=request.user)

@@ -56,9 +56,7 @@ class QueueForm(BothSidesForm):
 
 
 class TeamForm(BothSidesForm):
-    members = forms.ModelMultipleChoiceField(
-        User.objects.exclude(password__startswith="!"), required=False, widget=Checklist
-    )
+    members = forms.ModelMultipleChoiceField(User.objects.all(), required=False, widget=Checklist)
 
     class Meta:
         model = Team
@@ -110,6 +108,11 @@ class RuleForm(forms.ModelForm[Rule]):
         }
         labels = {"label": "Give the label", "queue": "Send to the queue"}
         help_texts = {"queue": "Leave empty to use the label's queue."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in ("label", "queue"):
+            self.fields[name].empty_label = "None"  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         super().clean()

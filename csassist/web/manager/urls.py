@@ -55,7 +55,7 @@ EDITORS = [
     Editor(
         app_name,
         "questions",
-        "question",
+        "call question",
         forms.QuestionForm,
         Question.objects.prefetch_related("scenarios"),
         deleting="Calls that were wrapped up with it lose their question.",
