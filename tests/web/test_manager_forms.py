@@ -8,7 +8,7 @@ def test_saving_a_team_unchanged_keeps_members_who_cannot_sign_in(db):
     imported.save()
     team.members.add(imported)
     shown = TeamForm(instance=team)
-    ticked = [box.data["value"].value for box in shown["members"] if box.data["selected"]]
+    ticked = [str(box.data["value"]) for box in shown["members"] if box.data["selected"]]
 
     TeamForm({"name": team.name, "members": ticked}, instance=team).save()
 
