@@ -10,7 +10,7 @@ from csassist.pipelines.families.recipe import Recipe
 # By name, because importing a recipe imports torch.
 RECIPES = {
     Family.MAIL: "text.Mail",
-    Family.SCENARIOS: "text.Scenarios",
+    Family.SCENARIOS: "scenarios.Scenarios",
     Family.CALL_QUESTIONS: "questions.CallQuestions",
 }
 

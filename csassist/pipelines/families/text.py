@@ -1,4 +1,4 @@
-"""The two families on the text model. They are asked with `text`."""
+"""The `mail` family. It is asked with `text`."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from django.conf import settings
 from csassist.connectors.tables import Column, Table
 from csassist.errors import Refused
 from csassist.ml.ranking import Ranking
-from csassist.ml.text import TextExample, TextModel, conversation_examples
+from csassist.ml.text import TextExample, TextModel
 from csassist.ml.training import Progress
-from csassist.models import Label, Scenario
+from csassist.models import Label
 from csassist.pipelines.families.classifier import Classifier
 from csassist.pipelines.families.recipe import TRUTH, Lesson
 from csassist.queries.datasets import texts
@@ -69,27 +69,6 @@ class Mail(TextClassifier):
         cells = table.rows.select("text", "subject", "body").fill_null("").iter_rows()
         joined = [texts.mail_text(subject, text or body) for text, subject, body in cells]
         return pl.DataFrame({"text": joined}, {"text": pl.String})
-
-
-class Scenarios(TextClassifier):
-    choices = Scenario
-    name_field = "key"
-    columns = [Column("text", may_be_empty=True)]
-    answer_column = "scenario"
-    # An agent picks from three suggestions, so a wrong first one costs less than a misrouted mail.
-    precision = 0.85
-
-    def examples(self) -> Iterator[TextExample]:
-        for chat in texts.conversations():
-            turns = [(turn["speaker"], turn["text"]) for turn in chat.turns]
-            yield from conversation_examples(turns, str(chat.scenario_id), str(chat.pk), _seconds(chat.started_at))
-        yield from map(_example, texts.decided_scenarios())
-
-    def descriptions(self) -> dict[int, str]:
-        return texts.scenario_descriptions()
-
-    def asks_in(self, path: Path, table: Table) -> pl.DataFrame:
-        return table.rows.select(pl.col("text").fill_null(""))
 
 
 def _example(row: texts.Labelled) -> TextExample:
