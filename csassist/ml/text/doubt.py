@@ -1,17 +1,18 @@
 """When a text model abstains: it is unsure of the label, or has seen nothing like the text."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, replace
+from math import sqrt
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+
+from csassist.ml.text.beliefs import Beliefs
 
 CURVE_POINTS = 100
 # Fewer held-back rows than this cannot show that a model is never precise enough.
 FEW_ROWS = 30
-# The share of ordinary texts given up in order to catch topics that training never saw.
-UNFAMILIAR_SHARE = 0.03
-# Below the first cosine texts are unrelated. Above the second they are related, however uniform the examples were.
-SIMILARITY_BOUNDS = (0.15, 0.6)
+# In standard errors. A threshold that only just gave a precision on held-back rows misses it half the time on new ones.
+SAFETY_MARGIN = 0.5
 
 
 class CurvePoint(NamedTuple):
@@ -24,26 +25,41 @@ class CurvePoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Doubt:
-    min_confidence: float
-    min_similarity: float
+    """`precision` is the share of answers that should be right when the model does not abstain."""
+
+    precision: float
     curve: list[CurvePoint]
+    rows: int
+    label_count: int
 
     @classmethod
-    def fit(cls, probabilities: np.ndarray, similarities: np.ndarray, targets: np.ndarray, precision: float) -> Self:
-        """From held-back rows, and the cosine of each to its nearest training text."""
-        min_similarity = _min_similarity(similarities)
-        familiar = similarities >= min_similarity
-        right = probabilities.argmax(axis=1) == targets
-        curve = _curve(probabilities.max(axis=1)[familiar], right[familiar], len(targets))
-        return cls(_min_confidence(curve, precision, *probabilities.shape), min_similarity, curve)
+    def fit(cls, held: Beliefs, targets: np.ndarray, precision: float) -> Self:
+        right, familiar = held.probabilities.argmax(axis=1) == targets, ~held.unfamiliar
+        curve = _curve(held.probabilities.max(axis=1)[familiar], right[familiar], len(targets))
+        return cls(precision, curve, *held.probabilities.shape)
 
-    def abstains(self, probabilities: np.ndarray, similarities: np.ndarray) -> np.ndarray:
-        return (probabilities.max(axis=1) <= self.min_confidence) | (similarities < self.min_similarity)
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored | {"curve": [CurvePoint(*point) for point in stored["curve"]]})
 
+    def with_precision(self, precision: float) -> Self:
+        return replace(self, precision=precision)
 
-def _min_similarity(similarities: np.ndarray) -> float:
-    given_up = int(UNFAMILIAR_SHARE * len(similarities))
-    return float(np.clip(np.sort(similarities)[given_up - 1] if given_up else 0, *SIMILARITY_BOUNDS))
+    @property
+    def min_confidence(self) -> float:
+        """The lowest confidence that safely gave the precision, and no lower than halfway from chance to certainty."""
+        floor = min((1 + 1 / self.label_count) / 2, self.precision)
+        if self.curve and self._is_safe(self.curve[-1]):
+            return floor
+        ceiling = self.precision if self.rows < FEW_ROWS else 1.0
+        return max(floor, min([ceiling, *(point.confidence for point in self.curve if self._is_safe(point))]))
+
+    def abstains(self, beliefs: Beliefs) -> np.ndarray:
+        return (beliefs.probabilities.max(axis=1) <= self.min_confidence) | beliefs.unfamiliar
+
+    def _is_safe(self, point: CurvePoint) -> bool:
+        error = sqrt(point.precision * (1 - point.precision) / (point.share * self.rows))
+        return point.precision - SAFETY_MARGIN * error >= self.precision
 
 
 def _curve(confidences: np.ndarray, right: np.ndarray, rows: int) -> list[CurvePoint]:
@@ -57,12 +73,3 @@ def _curve(confidences: np.ndarray, right: np.ndarray, rows: int) -> list[CurveP
         CurvePoint(float(cut), float(mask.sum() / rows), float(right[mask].mean()))
         for cut, mask in zip(cuts, routed, strict=True)
     ]
-
-
-def _min_confidence(curve: list[CurvePoint], precision: float, rows: int, label_count: int) -> float:
-    """The lowest confidence that gave `precision`, and no lower than halfway from chance to certainty."""
-    floor = min((1 + 1 / label_count) / 2, precision)
-    if curve and curve[-1].precision >= precision:
-        return floor
-    ceiling = precision if rows < FEW_ROWS else 1.0
-    return max(floor, min([ceiling, *(point.confidence for point in curve if point.precision >= precision)]))

@@ -1,7 +1,7 @@
 """The quick text model: a panel of members, weighted and calibrated on held-back rows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,8 +10,9 @@ import numpy as np
 from csassist.errors import Refused
 from csassist.ml.files import load_parts, save_parts
 from csassist.ml.ranking import Ranking, rank
+from csassist.ml.text.beliefs import Beliefs
 from csassist.ml.text.blend import Blend, Scores
-from csassist.ml.text.doubt import CurvePoint, Doubt
+from csassist.ml.text.doubt import Doubt
 from csassist.ml.text.encoder import Encoder
 from csassist.ml.text.examples import TextExample, split
 from csassist.ml.text.language import choose_encoder
@@ -30,6 +31,7 @@ class TextModel:
     members: dict[str, Member]
     blend: Blend
     doubt: Doubt
+    min_similarity: float
 
     @classmethod
     def fit(
@@ -40,7 +42,7 @@ class TextModel:
         encoder: str = "",
         precision: float = 0.95,
         progress: Progress = silently,
-    ) -> Trained[Self, Ranking]:
+    ) -> "TextLesson":
         """Learn every label that has an example or a description.
 
         `encoder` is a hub name or a folder, by default one that suits the language. `precision` is the share of
@@ -66,19 +68,32 @@ class TextModel:
         )
         usual = {name: kind.usual_weight for name, kind in MEMBERS.items()}
         blend = Blend.fit(scores, targets[held], usual, unseen=np.bincount(targets) == 1)
-        doubt = Doubt.fit(blend.probabilities(scores), _similarities(scores), targets[held], precision)
+        similarities = _similarities(scores)
+        min_similarity = float(np.clip(np.quantile(similarities, 0.03) if len(held) > 30 else 0, 0.15, 0.6))
+        beliefs = _beliefs(blend, scores, min_similarity, [strings[row] for row in held])
+        doubt = Doubt.fit(beliefs, targets[held], precision)
 
         progress("Learning from every example", 0.8)
-        model = cls(labels, reader, _fit_members(texts, targets), blend, doubt)
-        answers = model._answer(scores, [strings[row] for row in held])
-        return Trained(model, held, answers, model._settings(precision))
+        model = cls(labels, reader, _fit_members(texts, targets), blend, doubt, min_similarity)
+        return TextLesson(model, held, model.decide(beliefs), model._settings(precision), beliefs)
 
-    def predict(self, texts: Sequence[str]) -> list[Ranking]:
-        rankings = []
+    def believe(self, texts: Sequence[str]) -> Beliefs:
+        probabilities, unfamiliar = np.empty((len(texts), len(self.labels))), np.empty(len(texts), dtype=bool)
         for batch in _batches(len(texts)):
             strings = [clean(text) for text in texts[batch]]
-            rankings += self._answer(_score(self.members, Texts.read(strings, self.encoder)), strings)
-        return rankings
+            scores = _score(self.members, Texts.read(strings, self.encoder))
+            part = _beliefs(self.blend, scores, self.min_similarity, strings)
+            probabilities[batch], unfamiliar[batch] = part.probabilities, part.unfamiliar
+        return Beliefs(probabilities, unfamiliar)
+
+    def decide(self, beliefs: Beliefs) -> list[Ranking]:
+        return rank(beliefs.probabilities, self.labels, self.doubt.abstains(beliefs))
+
+    def predict(self, texts: Sequence[str]) -> list[Ranking]:
+        return self.decide(self.believe(texts))
+
+    def with_precision(self, precision: float) -> Self:
+        return replace(self, doubt=self.doubt.with_precision(precision))
 
     def save(self, folder: Path) -> None:
         config = {
@@ -86,6 +101,7 @@ class TextModel:
             "encoder": self.encoder.name,
             "weights": self.blend.weights,
             "doubt": asdict(self.doubt),
+            "min_similarity": self.min_similarity,
         }
         arrays = {
             f"{name}.{field}": array for name, member in self.members.items() for field, array in vars(member).items()
@@ -100,13 +116,7 @@ class TextModel:
         reader = Encoder.find(arrays["fingerprint"], name=config["encoder"], elsewhere=encoder)
         members = {name: MEMBERS[name](**_under(f"{name}.", arrays)) for name in config["weights"]}
         blend = Blend(config["weights"], arrays["head_starts"])
-        curve = [CurvePoint(*point) for point in config["doubt"].pop("curve")]
-        return cls(config["labels"], reader, members, blend, Doubt(**config["doubt"], curve=curve))
-
-    def _answer(self, scores: Scores, strings: Sequence[str]) -> list[Ranking]:
-        probabilities = self.blend.probabilities(scores)
-        wordless = np.array([not any(map(str.isalnum, string)) for string in strings], dtype=bool)
-        return rank(probabilities, self.labels, wordless | self.doubt.abstains(probabilities, _similarities(scores)))
+        return cls(config["labels"], reader, members, blend, Doubt.from_json(config["doubt"]), config["min_similarity"])
 
     def _settings(self, precision: float) -> dict[str, Any]:
         return {
@@ -114,8 +124,34 @@ class TextModel:
             "weights": {name: round(weight, 2) for name, weight in self.blend.weights.items()},
             "precision": precision,
             "min_confidence": round(self.doubt.min_confidence, 3),
-            "min_similarity": round(self.doubt.min_similarity, 3),
+            "min_similarity": round(self.min_similarity, 3),
         }
+
+
+@dataclass(frozen=True)
+class TextLesson(Trained[TextModel, Ranking]):
+    """`beliefs` has a row for each of `held`."""
+
+    beliefs: Beliefs
+
+
+def learn_text(
+    examples: Sequence[TextExample],
+    *,
+    descriptions: Mapping[str, str],
+    encoder: str = "",
+    precision: float = 0.95,
+    progress: Progress = silently,
+) -> Iterator[TextLesson]:
+    yield TextModel.fit(examples, descriptions=descriptions, encoder=encoder, precision=precision, progress=progress)
+
+
+load_text_model = TextModel.load
+
+
+def _beliefs(blend: Blend, scores: Scores, min_similarity: float, strings: Sequence[str]) -> Beliefs:
+    wordless = np.array([not any(map(str.isalnum, string)) for string in strings], dtype=bool)
+    return Beliefs(blend.probabilities(scores), wordless | (_similarities(scores) < min_similarity))
 
 
 def _require_two_labels(labels: Sequence[str], examples: int) -> None:

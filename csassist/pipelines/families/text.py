@@ -35,17 +35,17 @@ class TextClassifier(Classifier[TextModel]):
             {"text": [example.text for example in examples], TRUTH: [example.label for example in examples]},
             {"text": pl.String, TRUTH: pl.String},
         )
-        trained = TextModel.fit(
+        lessons = learn_text(
             examples,
             descriptions={str(pk): text for pk, text in self.descriptions().items()},
             encoder=settings.ENCODER,
             precision=self.precision,
             progress=progress,
         )
-        yield Lesson(rows, trained)
+        return (Lesson(rows, trained) for trained in lessons)
 
     def load(self, folder: Path) -> TextModel:
-        return TextModel.load(folder, encoder=settings.ENCODER)
+        return load_text_model(folder, encoder=settings.ENCODER)
 
     def rank(self, model: TextModel, asks: pl.DataFrame) -> list[Ranking]:
         return model.predict(asks["text"].to_list())
