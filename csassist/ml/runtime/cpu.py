@@ -1,0 +1,42 @@
+"""A network in ONNX Runtime."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnxruntime
+
+from csassist.ml.device import cores
+from csassist.ml.runtime.batches import Rows
+from csassist.ml.runtime.graph import assemble
+
+# Few enough for a layer's results to stay in the processor's cache.
+TOKENS_PER_BATCH = 512
+
+
+class CpuRunner:
+    """Each batch runs on one thread, and batches run side by side: no thread waits for another, and none spins."""
+
+    def __init__(self, graph: bytes, weights: Mapping[str, np.ndarray], *, int8: bool) -> None:
+        model, self._tables = assemble(graph, weights, int8=int8)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
+        self._inputs = {port.name for port in self._session.get_inputs()}
+
+    def run(self, tokens: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each batch's row numbers, and its results."""
+
+        def run_batch(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            ids, mask = tokens.padded(rows, tokens.width(rows))
+            inputs = {"ids": ids, "mask": mask, **self._tables}
+            return rows, self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+
+        batches = list(tokens.buckets(TOKENS_PER_BATCH))
+        if len(batches) == 1:
+            yield run_batch(batches[0])
+        else:
+            with ThreadPoolExecutor(cores()) as pool:
+                yield from pool.map(run_batch, batches)

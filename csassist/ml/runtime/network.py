@@ -1,0 +1,69 @@
+"""A trained network that reads token ids, ready to serve on whatever this machine has."""
+
+import copy
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from csassist.ml.device import gains_from_int8, has_gpu
+from csassist.ml.files import save_parts
+from csassist.ml.runtime.batches import Rows
+from csassist.ml.runtime.cpu import CpuRunner
+from csassist.ml.runtime.weights import map_weights
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+    from csassist.ml.runtime.gpu import GpuRunner
+
+
+class FastNetwork:
+    """For a module whose `forward(ids, mask)` gives one vector a row, whatever the padding.
+
+    On a GPU it is recorded as a CUDA graph, so `forward` must not read a tensor's values in Python.
+    """
+
+    def __init__(
+        self, graph: bytes, weights: dict[str, np.ndarray], build: Callable[[], "Module"], *, quantise: bool
+    ) -> None:
+        self.weights = weights
+        self._graph = graph
+        self._quantise = quantise
+        self._runner: CpuRunner | GpuRunner
+        if has_gpu():
+            from csassist.ml.runtime import gpu
+
+            self._runner = gpu.GpuRunner(build(), weights)
+        else:
+            self._runner = CpuRunner(graph, weights, int8=quantise and gains_from_int8())
+        [(_, probe)] = self._runner.run(Rows([[0] * 8]))
+        self.dimensions: int = probe.shape[1]
+
+    @classmethod
+    def compile(cls, module: "Module", *, quantise: bool) -> Self:
+        """`module` is left as it is. `quantise` allows int8 in large linear layers, on processors that gain by it."""
+        from csassist.ml.runtime.export import export
+
+        return cls(*export(module, quantise=quantise), lambda: copy.deepcopy(module), quantise=quantise)
+
+    @classmethod
+    def load(cls, folder: Path, build: Callable[[], "Module"]) -> Self:
+        """`build` makes the module without its weights. Only a GPU needs it."""
+        quantise = json.loads((folder / "config.json").read_text("utf-8"))["quantise"]
+        weights = map_weights(folder / "weights.safetensors")
+        return cls((folder / "graph.onnx").read_bytes(), weights, build, quantise=quantise)
+
+    def save(self, folder: Path) -> None:
+        """Into a folder of its own. The files serve on any machine."""
+        save_parts(folder, {"quantise": self._quantise}, self.weights)
+        (folder / "graph.onnx").write_bytes(self._graph)
+
+    def __call__(self, tokens: Sequence[Sequence[int]]) -> np.ndarray:
+        """One row of float32 for each list of ids, in order."""
+        results = np.empty((len(tokens), self.dimensions), dtype=np.float32)
+        for rows, result in self._runner.run(Rows(tokens)):
+            results[rows] = result
+        return results
