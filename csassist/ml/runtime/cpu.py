@@ -11,7 +11,7 @@ from csassist.ml.runtime.batches import Rows
 from csassist.ml.runtime.graph import assemble
 
 # Few enough for a layer's results to stay in the processor's cache.
-TOKENS_PER_BATCH = 512
+TOKENS_PER_BATCH = 384
 
 
 class CpuRunner:
@@ -22,6 +22,7 @@ class CpuRunner:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
+        options.add_session_config_entry("optimization.enable_gelu_approximation", str(int(int8)))
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
         self._inputs = {port.name for port in self._session.get_inputs()}

@@ -4,9 +4,12 @@ import copy
 import io
 import threading
 import warnings
+from functools import partial
 
 import numpy as np
 import torch
+
+from csassist.ml.runtime.int8 import RANGES
 
 # Smaller tables are not worth rounding.
 LARGE_TABLE = 1_000_000
@@ -16,7 +19,7 @@ _exporting = threading.Lock()
 
 
 def export(module: torch.nn.Module, *, quantise: bool) -> tuple[bytes, dict[str, np.ndarray]]:
-    """The graph, and the weights by name. `quantise` halves the size of large embedding tables."""
+    """The graph, and the weights by name. `quantise` adds what int8 needs, and halves large embedding tables."""
     module = copy.deepcopy(module).to("cpu", torch.float32).eval()
     ids = torch.ones((2, 8), dtype=torch.int64)
     mask = torch.arange(8) < torch.tensor([[8], [6]])
@@ -35,7 +38,31 @@ def export(module: torch.nn.Module, *, quantise: bool) -> tuple[bytes, dict[str,
             keep_initializers_as_inputs=True,
             do_constant_folding=False,
         )
-    for part in module.modules():
-        if quantise and isinstance(part, torch.nn.Embedding) and part.weight.numel() > LARGE_TABLE:
-            part.half()
-    return graph.getvalue(), {name: tensor.contiguous().numpy() for name, tensor in module.state_dict().items()}
+    ranges = _input_ranges(module) if quantise else {}
+    for table in _tables(module):
+        if quantise and table.weight.numel() > LARGE_TABLE:
+            table.half()
+    weights = module.state_dict() | ranges
+    return graph.getvalue(), {name: tensor.contiguous().numpy() for name, tensor in weights.items()}
+
+
+@torch.no_grad()
+def _input_ranges(module: torch.nn.Module) -> dict[str, torch.Tensor]:
+    """How large the inputs of linear layers get. Random tokens show it, and are nobody's words."""
+    ranges = {}
+
+    def note(name: str, layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        ranges[f"{name}.weight{RANGES}"] = inputs[0].abs().flatten(end_dim=-2).amax(dim=0)
+
+    for name, part in module.named_modules():
+        # Layers that narrow have the most inputs to rescale, and gain nothing by it.
+        if isinstance(part, torch.nn.Linear) and part.in_features <= part.out_features:
+            part.register_forward_pre_hook(partial(note, name))
+    vocabulary = next((table.num_embeddings for table in _tables(module)), 1)
+    ids = torch.randint(vocabulary, (16, 16), generator=torch.Generator().manual_seed(0))
+    module(ids, ids >= 0)
+    return ranges
+
+
+def _tables(module: torch.nn.Module) -> list[torch.nn.Embedding]:
+    return [part for part in module.modules() if isinstance(part, torch.nn.Embedding)]

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 class FastNetwork:
     """For a module whose `forward(ids, mask)` gives one vector a row, whatever the padding.
 
-    On a GPU it is recorded as a CUDA graph, so `forward` must not read a tensor's values in Python.
+    On a GPU it is recorded as a CUDA graph, so `forward` must not read a tensor's values in Python. A part that does
+    says so with `recordable = False`.
     """
 
     def __init__(

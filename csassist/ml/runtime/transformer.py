@@ -31,6 +31,8 @@ class SentenceNetwork(nn.Module):
 class Other(nn.Module):
     """Any other kind, such as MPNet, runs as transformers wrote it."""
 
+    recordable = False
+
     def __init__(self, pretrained: Any) -> None:
         super().__init__()
         self.pretrained = pretrained

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from csassist.ml.device import has_gpu
+from csassist.ml.device import gains_from_int8, has_gpu
 from csassist.ml.runtime import FastNetwork
 
 
@@ -59,3 +59,13 @@ def test_no_rows_and_empty_rows(module):
 
     assert network([]).shape == (0, 5)
     assert network([[]])[0] == pytest.approx(module.head.bias.detach().numpy(), abs=1e-3)
+
+
+@pytest.mark.skipif(has_gpu() or not gains_from_int8(), reason="int8 is not used on this machine")
+def test_in_int8_a_row_does_not_depend_on_its_neighbours(module, tokens):
+    network = FastNetwork.compile(module, quantise=True)
+
+    alone = np.concatenate([network([ids]) for ids in tokens])
+
+    assert np.median(np.abs(network(tokens) - alone)) < 1e-6
+    assert np.median(np.abs(FastNetwork.compile(module, quantise=False)(tokens) - alone)) > 1e-4
