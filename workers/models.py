@@ -7,7 +7,7 @@ from celery import shared_task
 from celery.signals import worker_ready
 from django.db import connection
 
-from csassist.pipelines import desk, training
+from csassist.pipelines import desk, drift, explaining, surveys, training
 
 
 @shared_task(name="scoring.score_cases")
@@ -28,6 +28,21 @@ def predict_call(call_id: int) -> None:
 @shared_task(name="interactive.suggest_for_call")
 def suggest_for_call(call_id: int) -> None:
     desk.suggest_for_call(call_id)
+
+
+@shared_task(name="interactive.explain")
+def explain() -> None:
+    explaining.explain_waiting()
+
+
+@shared_task(name="scoring.watch_for_drift")
+def watch_for_drift() -> None:
+    drift.watch_for_drift()
+
+
+@shared_task(name="training.survey")
+def survey() -> None:
+    surveys.run_due_surveys()
 
 
 @shared_task(name="training.train")

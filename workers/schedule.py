@@ -4,7 +4,7 @@ from celery import shared_task
 from django.core.management import call_command
 
 from csassist import jobs
-from csassist.actions import calls, training, upkeep
+from csassist.actions import calls, explanations, retraining, training, upkeep
 from csassist.celery import app
 from csassist.models import Case
 
@@ -15,6 +15,8 @@ SECONDS_BETWEEN = {
     "mail.alert_admins": 30,
     "mail.tidy": 600,
     "scoring.catch_up": 60,
+    "scoring.watch_for_drift": 600,
+    "training.survey": 60,
 }
 
 app.conf.beat_schedule = {
@@ -31,7 +33,9 @@ def sweep() -> None:
     upkeep.release_absent_agents_cases()
     calls.expire_calls()
     calls.ask_for_missing_predictions()
+    explanations.ask_for_missing_explanations()
     training.recover_trainings()
+    retraining.start_due_trainings()
 
 
 @shared_task(name="mail.tidy")

@@ -1,5 +1,6 @@
 """Trainings and model versions. A running training holds a lease, which shows that its process is alive."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
@@ -9,7 +10,7 @@ from django.utils import timezone
 from csassist import jobs, live
 from csassist.actions.routing import rescore_waiting_cases
 from csassist.errors import Refused
-from csassist.models import AuditEntry, Family, ModelVersion, Site, Training, User
+from csassist.models import AuditEntry, Family, ModelVersion, Site, Suspect, Training, User
 
 LEASE = timedelta(seconds=30)
 
@@ -27,8 +28,8 @@ class LeaseLost(Refused):
 
 
 @transaction.atomic
-def start_training(family: str, *, by: User | None) -> Training:
-    training = _add_training(family, by=by)
+def start_training(family: str, *, by: User | None, quick: bool = False) -> Training:
+    training = _add_training(family, by=by, quick=quick)
     jobs.enqueue("training.train", training_id=training.pk)
     return training
 
@@ -65,13 +66,19 @@ def report_progress(training_id: int, stage: str, done: float) -> None:
 
 
 @transaction.atomic
-def add_version(training_id: int, version: ModelVersion, *, serve: bool) -> ModelVersion:
+def add_version(
+    training_id: int, version: ModelVersion, *, serve: bool, suspects: Iterable[Suspect] = ()
+) -> ModelVersion:
     training = _running(training_id).select_for_update().first()
     if training is None:
         raise LeaseLost
     versions = ModelVersion.objects.filter(family=version.family)
     version.number = versions.aggregate(last=Max("number", default=0))["last"] + 1
     version.save()
+    for suspect in suspects:
+        suspect.version = version
+        if type(suspect.source).objects.filter(pk=suspect.source.pk).exists():
+            suspect.save()
     _running(training_id).update(version=version)
     AuditEntry.record("model.trained", version, by=training.by)
     _announce()
@@ -91,6 +98,8 @@ def put_in_service(version_id: int, *, by: User | None) -> ModelVersion:
     version = ModelVersion.objects.get(pk=version_id)
     if version.in_service:
         return version
+    if version.is_pruned:
+        raise Refused(f"Only the figures of {version} are kept. Choose a newer version, or train again.")
     ModelVersion.objects.filter(family=version.family, in_service=True).update(in_service=False)
     version.in_service, version.served_at = True, timezone.now()
     version.save(update_fields=["in_service", "served_at"])
@@ -111,13 +120,13 @@ def recover_trainings() -> None:
         jobs.enqueue("training.train", training_id=training.pk)
 
 
-def _add_training(family: str, *, by: User | None) -> Training:
+def _add_training(family: str, *, by: User | None, quick: bool = False) -> Training:
     if family not in Family.values:
         raise Refused(f"There is no model called {family}. Choose one of {', '.join(Family.values)}.")
     _fail_dead_trainings()
     try:
         with transaction.atomic():
-            training = Training.objects.create(family=family, by=by)
+            training = Training.objects.create(family=family, by=by, is_quick=quick)
     except IntegrityError:
         raise Refused(f"A training of the {family} model is under way. Wait for it to finish.") from None
     AuditEntry.record("training.started", training, by=by)

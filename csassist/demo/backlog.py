@@ -11,7 +11,9 @@ from csassist.actions.cases import claim_case, close_case
 from csassist.actions.filing import Arrival
 from csassist.actions.intake import receive_mail
 from csassist.demo import colleagues, mail
-from csassist.models import Case, Role
+from csassist.demo.letters import stray_letter
+from csassist.demo.script import WORDING
+from csassist.models import Case, Role, User
 from csassist.pipelines.desk import score_waiting_cases
 
 WORKED, UNTOUCHED = 40, 26
@@ -24,7 +26,11 @@ def leave_backlog() -> None:
     case_ids = [_file(each) for each in mails]
     for each in random.sample(mails[WORKED:], 3):
         _file(mail.chaser(random, each, _sent_at(each) + (now - _sent_at(each)) / 2))
+    unmet = [stray_letter(random, stray) for stray in WORDING["unmet"]]
+    strays = [_file(mail.new_mail(random, now - timedelta(hours=random.uniform(4, 48)), letter)) for letter in unmet]
     score_waiting_cases()
+    for case_id in strays:
+        close_case(case_id, by=User.objects.get(username=Role.MANAGER))
     for case_id, each in zip(case_ids[:WORKED], mails, strict=False):
         _work(random, Case.objects.get(pk=case_id), each, may_come_back=case_id in case_ids[WORKED - 8 :])
     score_waiting_cases()
@@ -32,7 +38,7 @@ def leave_backlog() -> None:
 
 def _work(random: Random, case: Case, first: EmailMessage, *, may_come_back: bool) -> None:
     """The reply is filed as if found in the Sent folder, since one sent now could not bear its date."""
-    agent = random.choice(list(access.possible_assignees(case.queue_id).filter(role=Role.AGENT)))
+    agent = random.choice(list(access.possible_assignees(case).filter(role=Role.AGENT)))
     claim_case(case.pk, by=agent)
     if case.label is None:
         close_case(case.pk, by=agent)

@@ -15,6 +15,7 @@ from csassist.demo.history import write_history
 from csassist.demo.script import DESK, JOURNEYS, SCENARIOS
 from csassist.ml.training import Progress
 from csassist.models import Department, Family, Label, Mailbox, Question, Queue, Rule, Scenario, Site, Team, User
+from csassist.pipelines.surveys import run_due_surveys
 from csassist.pipelines.training import train_here
 
 
@@ -34,7 +35,7 @@ def _set_up_desk() -> None:
     Site.objects.update(week=[["00:00", "00:00"]] * 7)
     Mailbox.objects.create(address=DESK["address"], name=DESK["name"])
     queues = {
-        name: Queue.objects.update_or_create(name=name, defaults={"target_hours": hours})[0]
+        name: Queue.objects.update_or_create(name=name, defaults={"target_hours": hours, "offers_cases": True})[0]
         for name, hours in DESK["queues"].items()
     }
     labels = {
@@ -48,6 +49,7 @@ def _set_up_desk() -> None:
     for name, serves in DESK["teams"].items():
         team, _ = Team.objects.get_or_create(name=name)
         team.queues.set(map(queues.__getitem__, serves["queues"]))
+        team.cleared_labels.set(map(labels.__getitem__, serves.get("cleared_for", [])))
         team.departments.set(map(departments.__getitem__, serves["departments"]))
     for extension, (username, person) in enumerate(DESK["staff"].items(), start=201):
         user = User(username=username, name=person["name"], role=person["role"], extension=str(extension))
@@ -70,4 +72,5 @@ STEPS: dict[str, Callable[[Progress], object]] = {
     "Training the scenarios model": lambda progress: train_here(Family.SCENARIOS, quick=True, progress=progress),
     "Training the call-questions model": lambda progress: train_here(Family.CALL_QUESTIONS, progress=progress),
     "Taking in the latest mail": lambda progress: leave_backlog(),
+    "Looking for gaps": lambda progress: run_due_surveys(),
 }

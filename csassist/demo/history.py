@@ -14,6 +14,7 @@ from csassist.demo.people import CUSTOMERS
 from csassist.demo.script import DESK, SCENARIOS
 
 DAYS = 56
+MISLABELLED_EVERY = 101  # As in any real export.
 MAILS_A_SCENARIO, CHATS_A_SCENARIO = 20, 10
 CALLS, TROUBLES_WITHOUT_A_CALL, EVERYDAY_EVENTS = 1800, 400, 4000
 
@@ -45,7 +46,10 @@ def _solutions() -> list[Row]:
 
 def _examples(random: Random) -> list[Row]:
     letters = [(key, letter_about(random, key, live=False)) for key in list(SCENARIOS) * MAILS_A_SCENARIO]
-    return [{"label": SCENARIOS[key]["label"], "subject": each.subject, "body": each.body} for key, each in letters]
+    rows = [{"label": SCENARIOS[key]["label"], "subject": each.subject, "body": each.body} for key, each in letters]
+    for row in rows[::MISLABELLED_EVERY]:
+        row["label"] = random.choice([label for label in DESK["labels"] if label != row["label"]])
+    return rows
 
 
 def _conversations(random: Random, now: datetime) -> list[Row]:

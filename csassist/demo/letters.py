@@ -37,7 +37,11 @@ def new_letter(random: Random) -> Letter:
     """Live mail, a little of which fits no label."""
     if random.random() < 0.9:
         return letter_about(random, random.choice(list(SCENARIOS)), live=True)
-    writer, stray = random.choice(CUSTOMERS), random.choice(WORDING["strays"])
+    return stray_letter(random, random.choice(WORDING["strays"]))
+
+
+def stray_letter(random: Random, stray: dict[str, str]) -> Letter:
+    writer = random.choice(CUSTOMERS)
     return Letter(writer, stray["subject"], _dressed(random, writer, writer.says(random, [stray["says"]])))
 
 

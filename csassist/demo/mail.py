@@ -8,15 +8,15 @@ from textwrap import indent
 
 from django.utils.html import linebreaks
 
-from csassist.demo.letters import new_letter
+from csassist.demo.letters import Letter, new_letter
 from csassist.demo.people import CUSTOMERS, Person
 from csassist.demo.script import DESK, WORDING
 
 CUSTOMER_AT = {customer.email: customer for customer in CUSTOMERS}
 
 
-def new_mail(random: Random, at: datetime) -> EmailMessage:
-    letter = new_letter(random)
+def new_mail(random: Random, at: datetime, letter: Letter | None = None) -> EmailMessage:
+    letter = letter or new_letter(random)
     writer, shape = letter.writer, random.random()
     mail = _message(_address(writer), DESK["address"], letter.subject, letter.body, at)
     if shape < 0.1:

@@ -1,6 +1,7 @@
 import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.text
+import django.db.models.manager
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -61,6 +62,115 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.TextField()),
+                ("preview", models.CharField(blank=True, max_length=200)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("waiting", "Waiting for customer"),
+                            ("snoozed", "Snoozed"),
+                            ("closed", "Closed"),
+                            ("spam", "Spam"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "priority",
+                    models.SmallIntegerField(
+                        choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
+                    ),
+                ),
+                (
+                    "priority_is_fixed",
+                    models.BooleanField(default=False, help_text="A person chose it, so no rule changes it."),
+                ),
+                ("customer_email", models.CharField(blank=True, help_text="Where replies go.", max_length=254)),
+                ("assigned_at", models.DateTimeField(null=True)),
+                ("confidence", models.FloatField(help_text="The model's, while the label is the model's.", null=True)),
+                (
+                    "source",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("no_model", "No Model"),
+                            ("unsure", "Unsure"),
+                            ("model", "Model"),
+                            ("rule", "Rule"),
+                            ("person", "Person"),
+                        ],
+                        help_text="Empty until routed.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "queue_is_fixed",
+                    models.BooleanField(default=False, help_text="A rule or a person chose the queue itself."),
+                ),
+                ("is_angry", models.BooleanField(default=False)),
+                (
+                    "tone_judged_at",
+                    models.DateTimeField(help_text="A person has judged the tone of mail up to this time.", null=True),
+                ),
+                ("offered_until", models.DateTimeField(null=True)),
+                (
+                    "scoring_asked_at",
+                    models.DateTimeField(help_text="Set while the models owe this case an answer.", null=True),
+                ),
+                ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("opened_at", models.DateTimeField()),
+                ("updated_at", models.DateTimeField(help_text="The time of the newest message.")),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("snoozed_until", models.DateTimeField(null=True)),
+                ("unanswered_since", models.DateTimeField(help_text="When the response clock started.", null=True)),
+                ("paused_at", models.DateTimeField(null=True)),
+                (
+                    "paused_seconds",
+                    models.FloatField(default=0, help_text="Business seconds of the pauses that are over."),
+                ),
+                ("due_at", models.DateTimeField(null=True)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="cases",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "follows",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="follow_ups",
+                        to="csassist.case",
+                    ),
+                ),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="csassist.case"
+                    ),
+                ),
+                (
+                    "offered_to",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="offers",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Customer",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -91,6 +201,120 @@ class Migration(migrations.Migration):
                 "ordering": [django.db.models.functions.text.Lower("name")],
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="ModelVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
+                    models.CharField(
+                        choices=[
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("archive", models.CharField(help_text="Its name in the file store.", max_length=200)),
+                ("rows", models.PositiveIntegerField(help_text="How many it learnt from.")),
+                ("figures", models.JSONField(help_text="Measured on held-back rows.")),
+                (
+                    "report",
+                    models.JSONField(
+                        default=dict, help_text="Each label's counts on held-back rows, and the confusions."
+                    ),
+                ),
+                (
+                    "curve",
+                    models.JSONField(
+                        default=dict, help_text="A text model's threshold and figures for each precision wanted."
+                    ),
+                ),
+                ("settings", models.JSONField()),
+                ("verdict", models.TextField(help_text="Why it was or was not put in service.")),
+                ("in_service", models.BooleanField(default=False)),
+                ("is_pruned", models.BooleanField(default=False, help_text="Its archive was deleted to save room.")),
+                ("served_at", models.DateTimeField(help_text="When it was last put in service.", null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "ordering": ["-number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("time", models.DateTimeField(db_index=True)),
+                ("event_type", models.CharField(max_length=200)),
+                ("attributes", models.JSONField(default=dict, help_text="Names to text values.")),
+                ("key", models.UUIDField(help_text="The same when this event is sent or imported again.", unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Example",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("key", models.UUIDField(help_text="The same when this example is imported again.", unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
+                    models.CharField(
+                        choices=[
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "ranking",
+                    models.JSONField(
+                        help_text="Pairs of a label, scenario or question id and its confidence, best first."
+                    ),
+                ),
+                ("abstained", models.BooleanField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Folder",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("basis", models.TextField(help_text="The UIDVALIDITY and the settings under which the cursors hold.")),
+                ("live_uid", models.BigIntegerField(default=0)),
+                ("history_uid", models.BigIntegerField(default=0)),
+                ("history_left", models.PositiveIntegerField(help_text="Null until it has been counted.", null=True)),
+                (
+                    "stuck_uid",
+                    models.BigIntegerField(
+                        default=0, help_text="The last message that the server would not hand over."
+                    ),
+                ),
+                ("stuck_tries", models.PositiveSmallIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Gap",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("words", models.JSONField(help_text="What sets them apart from other cases.")),
+                ("is_dismissed", models.BooleanField(default=False)),
+            ],
         ),
         migrations.CreateModel(
             name="Mailbox",
@@ -204,11 +428,29 @@ class Migration(migrations.Migration):
                     "description",
                     models.TextField(blank=True, help_text="What such mail is about. The model learns from this too."),
                 ),
+                (
+                    "is_retired",
+                    models.BooleanField(
+                        default=False, help_text="It stays on old cases, and is no longer given or learnt."
+                    ),
+                ),
             ],
             options={
                 "ordering": [django.db.models.functions.text.Lower("name")],
                 "abstract": False,
             },
+            managers=[
+                ("with_retired", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MailboxLease",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("job", models.CharField(max_length=10)),
+                ("holder", models.UUIDField(null=True)),
+                ("until", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
         ),
         migrations.CreateModel(
             name="Message",
@@ -279,15 +521,6 @@ class Migration(migrations.Migration):
                 ("attempted_at", models.DateTimeField(null=True)),
                 ("send_after", models.DateTimeField(null=True)),
                 ("failure", models.TextField(blank=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
             ],
             options={
                 "ordering": ["at", "pk"],
@@ -301,6 +534,74 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": [django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Queue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("is_triage", models.BooleanField(default=False, editable=False)),
+                (
+                    "target_hours",
+                    models.FloatField(
+                        blank=True,
+                        default=8,
+                        help_text="Business hours from a customer's message to our answer. Leave empty for no target.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0.05),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="response target",
+                    ),
+                ),
+                (
+                    "offers_cases",
+                    models.BooleanField(
+                        default=False,
+                        help_text="For ten minutes it is first in that agent's Next case, and last in everyone else's.",
+                        verbose_name="offer each case to the agent who handles its label best",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-is_triage", django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("senders", models.TextField(blank=True, help_text="Addresses or domains, one a line.")),
+                (
+                    "recipients",
+                    models.TextField(
+                        blank=True, help_text="Addresses or domains that the mail was sent to, one a line."
+                    ),
+                ),
+                (
+                    "words",
+                    models.TextField(blank=True, help_text="Words or phrases in the subject or text, one a line."),
+                ),
+                ("starts_on", models.DateField(blank=True, null=True, verbose_name="first day")),
+                ("ends_on", models.DateField(blank=True, null=True, verbose_name="last day")),
+                (
+                    "priority",
+                    models.SmallIntegerField(
+                        choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveSmallIntegerField(default=10, help_text="Of the rules that match, the lowest wins."),
+                ),
+            ],
+            options={
+                "ordering": ["position", "pk"],
                 "abstract": False,
             },
         ),
@@ -331,6 +632,15 @@ class Migration(migrations.Migration):
                         ],
                         default="steps",
                         max_length=10,
+                    ),
+                ),
+                (
+                    "revision",
+                    models.PositiveIntegerField(
+                        db_index=True,
+                        default=0,
+                        editable=False,
+                        help_text="Rises with each change, which tells models to read it again.",
                     ),
                 ),
             ],
@@ -390,98 +700,209 @@ class Migration(migrations.Migration):
                         help_text="One a line. Mail that staff forward is filed under the customer who wrote it. If this is empty, staff are the users and anyone at a mailbox's own domain.",
                     ),
                 ),
+                ("mail_precision", models.PositiveSmallIntegerField(default=95)),
+                ("scenario_precision", models.PositiveSmallIntegerField(default=85)),
+                (
+                    "retraining",
+                    models.CharField(
+                        choices=[("nightly", "Nightly"), ("weekly", "Weekly"), ("off", "Off")],
+                        default="nightly",
+                        max_length=10,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="Case",
+            name="Survey",
+            fields=[
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("candidates", "Candidates"), ("gaps", "Gaps")],
+                        max_length=10,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("asked_at", models.DateTimeField(help_text="Set while it is owed.", null=True)),
+                ("done_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suspect",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("subject", models.TextField()),
-                ("preview", models.CharField(blank=True, max_length=200)),
+                ("guess_id", models.BigIntegerField(help_text="The label or scenario that the model would give it.")),
+                ("confidence", models.FloatField()),
                 (
-                    "status",
+                    "is_settled",
+                    models.BooleanField(default=False, help_text="A manager has looked, so no version asks again."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Team",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+            ],
+            options={
+                "ordering": [django.db.models.functions.text.Lower("name")],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="ThreadLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField(db_index=True)),
+                ("is_own", models.BooleanField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tick",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "step",
+                    models.CharField(
+                        help_text="Made from the step's words, so it survives edits to the others.", max_length=40
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Training",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "family",
                     models.CharField(
                         choices=[
-                            ("open", "Open"),
-                            ("waiting", "Waiting for customer"),
-                            ("snoozed", "Snoozed"),
-                            ("closed", "Closed"),
-                            ("spam", "Spam"),
+                            ("mail", "Mail labels"),
+                            ("scenarios", "Scenarios"),
+                            ("call-questions", "Call questions"),
                         ],
-                        default="open",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        default="queued",
                         max_length=10,
                     ),
                 ),
+                ("is_quick", models.BooleanField(default=False, help_text="A worker stops at the first version.")),
+                ("stage", models.CharField(blank=True, max_length=200)),
+                ("done", models.FloatField(default=0)),
                 (
-                    "priority",
-                    models.SmallIntegerField(
-                        choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
-                    ),
+                    "lease_until",
+                    models.DateTimeField(help_text="Renewed while it runs; once past, its worker is dead.", null=True),
                 ),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255)),
+                ("content_type", models.CharField(max_length=255)),
+                ("size", models.PositiveIntegerField()),
+                ("content", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Viewing",
+            fields=[
                 (
-                    "priority_is_fixed",
-                    models.BooleanField(default=False, help_text="A person chose it, so no rule changes it."),
-                ),
-                ("customer_email", models.CharField(blank=True, help_text="Where replies go.", max_length=254)),
-                ("assigned_at", models.DateTimeField(null=True)),
-                ("confidence", models.FloatField(help_text="The model's, while the label is the model's.", null=True)),
-                (
-                    "source",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("no_model", "No Model"),
-                            ("unsure", "Unsure"),
-                            ("model", "Model"),
-                            ("rule", "Rule"),
-                            ("person", "Person"),
-                        ],
-                        help_text="Empty until routed.",
-                        max_length=10,
-                    ),
-                ),
-                (
-                    "queue_is_fixed",
-                    models.BooleanField(default=False, help_text="A rule or a person chose the queue itself."),
-                ),
-                (
-                    "scoring_asked_at",
-                    models.DateTimeField(help_text="Set while the models owe this case an answer.", null=True),
-                ),
-                ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("opened_at", models.DateTimeField()),
-                ("updated_at", models.DateTimeField(help_text="The time of the newest message.")),
-                ("closed_at", models.DateTimeField(null=True)),
-                ("snoozed_until", models.DateTimeField(null=True)),
-                ("unanswered_since", models.DateTimeField(help_text="When the response clock started.", null=True)),
-                ("paused_at", models.DateTimeField(null=True)),
-                (
-                    "paused_seconds",
-                    models.FloatField(default=0, help_text="Business seconds of the pauses that are over."),
-                ),
-                ("due_at", models.DateTimeField(null=True)),
-                (
-                    "assignee",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="cases",
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("action", models.CharField(max_length=60)),
+                ("subject_type", models.CharField(max_length=40)),
+                ("subject_id", models.BigIntegerField()),
+                ("details", models.JSONField(default=dict)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
-                    "follows",
+                    "by",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="follow_ups",
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Candidate",
+            fields=[
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="candidate",
+                        serialize=False,
                         to="csassist.case",
                     ),
                 ),
+                ("place", models.PositiveIntegerField(default=0, help_text="The most useful comes first.")),
+                ("ranking", models.JSONField(default=list, help_text="As a prediction's.")),
+                ("seen_at", models.DateTimeField(help_text="When it was labelled or skipped.", null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GapCase",
+            fields=[
                 (
-                    "merged_into",
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="in_gap",
+                        serialize=False,
+                        to="csassist.case",
+                    ),
+                ),
+                ("place", models.PositiveIntegerField(help_text="The most typical comes first.")),
+            ],
+            options={
+                "ordering": ["place"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Conversation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=200, unique=True)),
+                ("turns", models.JSONField(help_text="A list of speaker and text.")),
+                ("started_at", models.DateTimeField(null=True)),
+                (
+                    "agent",
                     models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="csassist.case"
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 (
@@ -489,29 +910,32 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="cases",
+                        related_name="conversations",
                         to="csassist.customer",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Contact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(choices=[("email", "Email"), ("phone", "Phone")], max_length=5)),
+                ("value", models.CharField(max_length=254)),
                 (
-                    "mailbox",
+                    "customer",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="cases",
-                        to="csassist.mailbox",
-                    ),
-                ),
-                (
-                    "label",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="cases",
-                        to="csassist.label",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="contacts", to="csassist.customer"
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="customer",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="cases", to="csassist.customer"
+            ),
         ),
         migrations.CreateModel(
             name="Call",
@@ -577,429 +1001,7 @@ class Migration(migrations.Migration):
                         to="csassist.department",
                     ),
                 ),
-                (
-                    "question",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="calls",
-                        to="csassist.question",
-                    ),
-                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Draft",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "mode",
-                    models.CharField(
-                        choices=[("reply", "Reply"), ("note", "Note"), ("forward", "Forward")], max_length=10
-                    ),
-                ),
-                ("to", models.TextField(blank=True)),
-                ("cc", models.TextField(blank=True)),
-                ("text", models.TextField(blank=True)),
-                (
-                    "seen_message",
-                    models.BigIntegerField(default=0, help_text="The id of the newest message when writing began."),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "case",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to="csassist.case"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Event",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("time", models.DateTimeField(db_index=True)),
-                ("event_type", models.CharField(max_length=200)),
-                ("attributes", models.JSONField(default=dict, help_text="Names to text values.")),
-                ("key", models.UUIDField(help_text="The same when this event is sent or imported again.", unique=True)),
-                (
-                    "customer",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="events",
-                        to="csassist.customer",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Grant",
-            fields=[
-                (
-                    "mailbox",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="grant",
-                        serialize=False,
-                        to="csassist.mailbox",
-                    ),
-                ),
-                ("refresh_token", models.TextField(blank=True)),
-                ("access_token", models.TextField(blank=True)),
-                ("expires_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Intake",
-            fields=[
-                (
-                    "mailbox",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="intake",
-                        serialize=False,
-                        to="csassist.mailbox",
-                    ),
-                ),
-                (
-                    "watched_since",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, help_text="Silence counts from here at the earliest."
-                    ),
-                ),
-                ("fetched_at", models.DateTimeField(null=True)),
-                ("mail_at", models.DateTimeField(null=True)),
-                ("error", models.TextField(blank=True)),
-                ("failing_since", models.DateTimeField(null=True)),
-                ("needs_admin", models.BooleanField(default=False, help_text="The error will not pass by itself.")),
-                ("retry_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "alerted_of",
-                    models.CharField(
-                        blank=True, help_text="The kind of trouble admins were mailed about.", max_length=10
-                    ),
-                ),
-                ("alert_after", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Folder",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.TextField()),
-                ("basis", models.TextField(help_text="The UIDVALIDITY and the settings under which the cursors hold.")),
-                ("live_uid", models.BigIntegerField(default=0)),
-                ("history_uid", models.BigIntegerField(default=0)),
-                ("history_left", models.PositiveIntegerField(help_text="Null until it has been counted.", null=True)),
-                (
-                    "stuck_uid",
-                    models.BigIntegerField(
-                        default=0, help_text="The last message that the server would not hand over."
-                    ),
-                ),
-                ("stuck_tries", models.PositiveSmallIntegerField(default=0)),
-                (
-                    "mailbox",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="cursors", to="csassist.mailbox"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Example",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("text", models.TextField()),
-                ("key", models.UUIDField(help_text="The same when this example is imported again.", unique=True)),
-                (
-                    "label",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="examples", to="csassist.label"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="MailboxLease",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("job", models.CharField(max_length=10)),
-                ("holder", models.UUIDField(null=True)),
-                ("until", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "mailbox",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="leases", to="csassist.mailbox"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Original",
-            fields=[
-                (
-                    "message",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="original",
-                        serialize=False,
-                        to="csassist.message",
-                    ),
-                ),
-                ("raw", models.BinaryField()),
-            ],
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="case",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="messages", to="csassist.case"
-            ),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="mailbox",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="messages",
-                to="csassist.mailbox",
-            ),
-        ),
-        migrations.CreateModel(
-            name="ModelVersion",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "family",
-                    models.CharField(
-                        choices=[
-                            ("mail", "Mail labels"),
-                            ("scenarios", "Scenarios"),
-                            ("call-questions", "Call questions"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("archive", models.CharField(help_text="Its name in the file store.", max_length=200)),
-                ("rows", models.PositiveIntegerField(help_text="How many it learnt from.")),
-                ("figures", models.JSONField(help_text="Measured on held-back rows.")),
-                ("settings", models.JSONField()),
-                ("verdict", models.TextField(help_text="Why it was or was not put in service.")),
-                ("in_service", models.BooleanField(default=False)),
-                ("served_at", models.DateTimeField(help_text="When it was last put in service.", null=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-            options={
-                "ordering": ["-number"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("family", "number"), name="version_number_unique"),
-                    models.UniqueConstraint(
-                        condition=models.Q(("in_service", True)), fields=("family",), name="one_in_service"
-                    ),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Prediction",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "family",
-                    models.CharField(
-                        choices=[
-                            ("mail", "Mail labels"),
-                            ("scenarios", "Scenarios"),
-                            ("call-questions", "Call questions"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "ranking",
-                    models.JSONField(
-                        help_text="Pairs of a label, scenario or question id and its confidence, best first."
-                    ),
-                ),
-                ("abstained", models.BooleanField()),
-                (
-                    "call",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="csassist.call",
-                    ),
-                ),
-                (
-                    "case",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="csassist.case",
-                    ),
-                ),
-                (
-                    "version",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="predictions",
-                        to="csassist.modelversion",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Queue",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                ("is_triage", models.BooleanField(default=False, editable=False)),
-                (
-                    "target_hours",
-                    models.FloatField(
-                        blank=True,
-                        default=8,
-                        help_text="Business hours from a customer's message to our answer. Leave empty for no target.",
-                        null=True,
-                        validators=[
-                            django.core.validators.MinValueValidator(0.05),
-                            django.core.validators.MaxValueValidator(1000),
-                        ],
-                        verbose_name="response target",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["-is_triage", django.db.models.functions.text.Lower("name")],
-                "abstract": False,
-                "constraints": [
-                    models.UniqueConstraint(
-                        django.db.models.functions.text.Lower("name"),
-                        name="queue_name_unique",
-                        violation_error_message="That name is already in use.",
-                    ),
-                    models.UniqueConstraint(
-                        condition=models.Q(("is_triage", True)), fields=("is_triage",), name="one_triage"
-                    ),
-                ],
-            },
-        ),
-        migrations.AddField(
-            model_name="label",
-            name="queue",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="labels",
-                to="csassist.queue",
-            ),
-        ),
-        migrations.AddField(
-            model_name="case",
-            name="queue",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="cases",
-                to="csassist.queue",
-            ),
-        ),
-        migrations.AddField(
-            model_name="user",
-            name="hidden_queues",
-            field=models.ManyToManyField(blank=True, related_name="+", to="csassist.queue"),
-        ),
-        migrations.CreateModel(
-            name="Rule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                ("senders", models.TextField(blank=True, help_text="Addresses or domains, one a line.")),
-                (
-                    "recipients",
-                    models.TextField(
-                        blank=True, help_text="Addresses or domains that the mail was sent to, one a line."
-                    ),
-                ),
-                (
-                    "words",
-                    models.TextField(blank=True, help_text="Words or phrases in the subject or text, one a line."),
-                ),
-                ("starts_on", models.DateField(blank=True, null=True, verbose_name="first day")),
-                ("ends_on", models.DateField(blank=True, null=True, verbose_name="last day")),
-                (
-                    "priority",
-                    models.SmallIntegerField(
-                        choices=[(-1, "Low"), (0, "Normal"), (1, "High"), (2, "Urgent")], default=0
-                    ),
-                ),
-                (
-                    "position",
-                    models.PositiveSmallIntegerField(default=10, help_text="Of the rules that match, the lowest wins."),
-                ),
-                (
-                    "label",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rules",
-                        to="csassist.label",
-                    ),
-                ),
-                (
-                    "queue",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rules",
-                        to="csassist.queue",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["position", "pk"],
-                "abstract": False,
-            },
-        ),
-        migrations.AddField(
-            model_name="case",
-            name="rule",
-            field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="cases", to="csassist.rule"
-            ),
-        ),
-        migrations.AddField(
-            model_name="question",
-            name="scenarios",
-            field=models.ManyToManyField(blank=True, related_name="questions", to="csassist.scenario"),
-        ),
-        migrations.AddField(
-            model_name="label",
-            name="scenarios",
-            field=models.ManyToManyField(blank=True, related_name="labels", to="csassist.scenario"),
         ),
         migrations.CreateModel(
             name="Decision",
@@ -1056,84 +1058,432 @@ class Migration(migrations.Migration):
                         to="csassist.case",
                     ),
                 ),
-                (
-                    "label",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="csassist.label",
-                    ),
-                ),
-                (
-                    "question",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="csassist.question",
-                    ),
-                ),
-                (
-                    "scenario",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="csassist.scenario",
-                    ),
-                ),
             ],
             options={
                 "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name="Conversation",
+            name="Draft",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("external_id", models.CharField(max_length=200, unique=True)),
-                ("turns", models.JSONField(help_text="A list of speaker and text.")),
-                ("started_at", models.DateTimeField(null=True)),
                 (
-                    "agent",
+                    "mode",
+                    models.CharField(
+                        choices=[("reply", "Reply"), ("note", "Note"), ("forward", "Forward")], max_length=10
+                    ),
+                ),
+                ("to", models.TextField(blank=True)),
+                ("cc", models.TextField(blank=True)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "seen_message",
+                    models.BigIntegerField(default=0, help_text="The id of the newest message when writing began."),
+                ),
+                (
+                    "author",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to=settings.AUTH_USER_MODEL
                     ),
                 ),
                 (
-                    "customer",
+                    "case",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="conversations",
-                        to="csassist.customer",
-                    ),
-                ),
-                (
-                    "scenario",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="conversations",
-                        to="csassist.scenario",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to="csassist.case"
                     ),
                 ),
             ],
         ),
         migrations.CreateModel(
-            name="Team",
+            name="Drift",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                ("queues", models.ManyToManyField(blank=True, related_name="teams", to="csassist.queue")),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="drift",
+                        serialize=False,
+                        to="csassist.modelversion",
+                    ),
+                ),
+                ("findings", models.JSONField(help_text="Sentences for a manager.")),
             ],
-            options={
-                "ordering": [django.db.models.functions.text.Lower("name")],
-                "abstract": False,
-            },
+        ),
+        migrations.AddConstraint(
+            model_name="modelversion",
+            constraint=models.UniqueConstraint(fields=("family", "number"), name="version_number_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="modelversion",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("in_service", True)), fields=("family",), name="one_in_service"
+            ),
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="customer",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="events",
+                to="csassist.customer",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Explanation",
+            fields=[
+                (
+                    "prediction",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="explanation",
+                        serialize=False,
+                        to="csassist.prediction",
+                    ),
+                ),
+                (
+                    "words",
+                    models.JSONField(help_text="The most telling first. Null until a worker has looked.", null=True),
+                ),
+                ("error", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="prediction",
+            name="call",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="%(class)ss", to="csassist.call"
+            ),
+        ),
+        migrations.AddField(
+            model_name="prediction",
+            name="case",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="%(class)ss", to="csassist.case"
+            ),
+        ),
+        migrations.AddField(
+            model_name="prediction",
+            name="version",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="predictions",
+                to="csassist.modelversion",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "mailbox",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="grant",
+                        serialize=False,
+                        to="csassist.mailbox",
+                    ),
+                ),
+                ("refresh_token", models.TextField(blank=True)),
+                ("access_token", models.TextField(blank=True)),
+                ("expires_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Intake",
+            fields=[
+                (
+                    "mailbox",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="intake",
+                        serialize=False,
+                        to="csassist.mailbox",
+                    ),
+                ),
+                (
+                    "watched_since",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="Silence counts from here at the earliest."
+                    ),
+                ),
+                ("fetched_at", models.DateTimeField(null=True)),
+                ("mail_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("failing_since", models.DateTimeField(null=True)),
+                ("needs_admin", models.BooleanField(default=False, help_text="The error will not pass by itself.")),
+                ("retry_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "alerted_of",
+                    models.CharField(
+                        blank=True, help_text="The kind of trouble admins were mailed about.", max_length=10
+                    ),
+                ),
+                ("alert_after", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="folder",
+            name="mailbox",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="cursors", to="csassist.mailbox"
+            ),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="mailbox",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="cases", to="csassist.mailbox"
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="merged_into",
+            field=models.ForeignKey(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="csassist.label",
+            ),
+        ),
+        migrations.AddField(
+            model_name="example",
+            name="label",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="examples", to="csassist.label"
+            ),
+        ),
+        migrations.AddField(
+            model_name="decision",
+            name="label",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="csassist.label"
+            ),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="guarded_as",
+            field=models.ForeignKey(
+                help_text="A sensitive label that it has or may deserve. Only a person's relabelling lifts this.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="csassist.label",
+            ),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="label",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="cases", to="csassist.label"
+            ),
+        ),
+        migrations.AddField(
+            model_name="mailboxlease",
+            name="mailbox",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="leases", to="csassist.mailbox"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Original",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="original",
+                        serialize=False,
+                        to="csassist.message",
+                    ),
+                ),
+                ("raw", models.BinaryField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="author",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="case",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="messages", to="csassist.case"
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="mailbox",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="messages",
+                to="csassist.mailbox",
+            ),
+        ),
+        migrations.AddField(
+            model_name="decision",
+            name="question",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="csassist.question"
+            ),
+        ),
+        migrations.AddField(
+            model_name="call",
+            name="question",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="calls", to="csassist.question"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="queue",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="queue_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="queue",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_triage", True)), fields=("is_triage",), name="one_triage"
+            ),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="queue",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="labels",
+                to="csassist.queue",
+            ),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="queue",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="cases",
+                to="csassist.queue",
+            ),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="hidden_queues",
+            field=models.ManyToManyField(blank=True, related_name="+", to="csassist.queue"),
+        ),
+        migrations.AddField(
+            model_name="rule",
+            name="label",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="rules",
+                to="csassist.label",
+            ),
+        ),
+        migrations.AddField(
+            model_name="rule",
+            name="queue",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="rules",
+                to="csassist.queue",
+            ),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="rule",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="cases", to="csassist.rule"
+            ),
+        ),
+        migrations.AddField(
+            model_name="question",
+            name="scenarios",
+            field=models.ManyToManyField(blank=True, related_name="questions", to="csassist.scenario"),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="scenarios",
+            field=models.ManyToManyField(blank=True, related_name="labels", to="csassist.scenario"),
+        ),
+        migrations.AddField(
+            model_name="decision",
+            name="scenario",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="csassist.scenario"
+            ),
+        ),
+        migrations.AddField(
+            model_name="conversation",
+            name="scenario",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="conversations", to="csassist.scenario"
+            ),
+        ),
+        migrations.AddField(
+            model_name="suspect",
+            name="conversation",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="suspects",
+                to="csassist.conversation",
+            ),
+        ),
+        migrations.AddField(
+            model_name="suspect",
+            name="decision",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="suspects", to="csassist.decision"
+            ),
+        ),
+        migrations.AddField(
+            model_name="suspect",
+            name="example",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="suspects", to="csassist.example"
+            ),
+        ),
+        migrations.AddField(
+            model_name="suspect",
+            name="version",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="suspects", to="csassist.modelversion"
+            ),
+        ),
+        migrations.AddField(
+            model_name="team",
+            name="queues",
+            field=models.ManyToManyField(blank=True, related_name="teams", to="csassist.queue"),
+        ),
+        migrations.AddField(
+            model_name="label",
+            name="cleared_teams",
+            field=models.ManyToManyField(
+                blank=True,
+                help_text="Tick any, and the label is sensitive: only their members see its cases, whatever their role.",
+                related_name="cleared_labels",
+                to="csassist.team",
+            ),
         ),
         migrations.AddField(
             model_name="department",
@@ -1145,148 +1495,83 @@ class Migration(migrations.Migration):
             name="teams",
             field=models.ManyToManyField(blank=True, related_name="members", to="csassist.team"),
         ),
-        migrations.CreateModel(
-            name="ThreadLink",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.UUIDField(db_index=True)),
-                ("is_own", models.BooleanField()),
-                (
-                    "message",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="links", to="csassist.message"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="threadlink",
+            name="message",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="links", to="csassist.message"
+            ),
         ),
-        migrations.CreateModel(
-            name="Training",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "family",
-                    models.CharField(
-                        choices=[
-                            ("mail", "Mail labels"),
-                            ("scenarios", "Scenarios"),
-                            ("call-questions", "Call questions"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
-                        default="queued",
-                        max_length=10,
-                    ),
-                ),
-                ("stage", models.CharField(blank=True, max_length=200)),
-                ("done", models.FloatField(default=0)),
-                (
-                    "lease_until",
-                    models.DateTimeField(help_text="Renewed while it runs; once past, its worker is dead.", null=True),
-                ),
-                ("error", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "version",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="csassist.modelversion",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="tick",
+            name="call",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="ticks", to="csassist.call"
+            ),
         ),
-        migrations.CreateModel(
-            name="Upload",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=255)),
-                ("content_type", models.CharField(max_length=255)),
-                ("size", models.PositiveIntegerField()),
-                ("content", models.BinaryField()),
-                (
-                    "draft",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="csassist.draft"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="tick",
+            name="case",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="ticks", to="csassist.case"
+            ),
         ),
-        migrations.CreateModel(
-            name="Viewing",
-            fields=[
-                (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("at", models.DateTimeField()),
-                (
-                    "case",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="viewings", to="csassist.case"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="training",
+            name="by",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
         ),
-        migrations.CreateModel(
-            name="AuditEntry",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("action", models.CharField(max_length=60)),
-                ("subject_type", models.CharField(max_length=40)),
-                ("subject_id", models.BigIntegerField()),
-                ("details", models.JSONField(default=dict)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["subject_type", "subject_id"], name="audit_subject")],
-            },
+        migrations.AddField(
+            model_name="training",
+            name="version",
+            field=models.OneToOneField(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="csassist.modelversion"
+            ),
         ),
-        migrations.CreateModel(
-            name="Contact",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("kind", models.CharField(choices=[("email", "Email"), ("phone", "Phone")], max_length=5)),
-                ("value", models.CharField(max_length=254)),
-                (
-                    "customer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="contacts", to="csassist.customer"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("value", "customer"), name="contact_unique")],
-            },
+        migrations.AddField(
+            model_name="upload",
+            name="draft",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="csassist.draft"
+            ),
+        ),
+        migrations.AddField(
+            model_name="viewing",
+            name="case",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="viewings", to="csassist.case"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["subject_type", "subject_id"], name="audit_subject"),
+        ),
+        migrations.AddField(
+            model_name="candidate",
+            name="decision",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="csassist.decision"
+            ),
+        ),
+        migrations.AddField(
+            model_name="candidate",
+            name="seen_by",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
+            model_name="gapcase",
+            name="gap",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="members", to="csassist.gap"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contact",
+            constraint=models.UniqueConstraint(fields=("value", "customer"), name="contact_unique"),
         ),
         migrations.AddConstraint(
             model_name="draft",
@@ -1353,18 +1638,18 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="label",
-            constraint=models.UniqueConstraint(
-                django.db.models.functions.text.Lower("name"),
-                name="label_name_unique",
-                violation_error_message="That name is already in use.",
-            ),
-        ),
-        migrations.AddConstraint(
             model_name="team",
             constraint=models.UniqueConstraint(
                 django.db.models.functions.text.Lower("name"),
                 name="team_name_unique",
+                violation_error_message="That name is already in use.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="label",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.text.Lower("name"),
+                name="label_name_unique",
                 violation_error_message="That name is already in use.",
             ),
         ),

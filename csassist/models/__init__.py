@@ -1,8 +1,9 @@
 from csassist.models.audit import AuditEntry
 from csassist.models.calls import Call, Department
-from csassist.models.cases import Case, Draft, Upload, Viewing
+from csassist.models.cases import Case, Draft, Tick, Upload, Viewing
 from csassist.models.catalogue import Label, Question, Queue, Rule, Scenario
 from csassist.models.customers import Contact, Customer, Event
+from csassist.models.insights import Candidate, Drift, Explanation, Gap, GapCase, Survey, Suspect
 from csassist.models.learning import Conversation, Decision, Example, Family, ModelVersion, Prediction, Training
 from csassist.models.mailboxes import Folder, Grant, Intake, Mailbox, MailboxLease, SetAside
 from csassist.models.messages import DeletedMail, Message, Original, ThreadLink
@@ -13,6 +14,7 @@ __all__ = [
     "ApiToken",
     "AuditEntry",
     "Call",
+    "Candidate",
     "Case",
     "Contact",
     "Conversation",
@@ -21,10 +23,14 @@ __all__ = [
     "DeletedMail",
     "Department",
     "Draft",
+    "Drift",
     "Event",
     "Example",
+    "Explanation",
     "Family",
     "Folder",
+    "Gap",
+    "GapCase",
     "Grant",
     "Heartbeat",
     "Intake",
@@ -42,8 +48,11 @@ __all__ = [
     "Scenario",
     "SetAside",
     "Site",
+    "Survey",
+    "Suspect",
     "Team",
     "ThreadLink",
+    "Tick",
     "Training",
     "Upload",
     "User",

@@ -1,5 +1,7 @@
 """What models learn from, what they answer, and their versions."""
 
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -36,16 +38,19 @@ class Conversation(models.Model):
 
 
 class ModelVersion(models.Model):
-    """Nothing here changes after training but `in_service` and `served_at`."""
+    """Nothing here changes after training but `in_service`, `served_at` and `is_pruned`."""
 
     family = models.CharField(max_length=20, choices=Family)
     number = models.PositiveIntegerField()
     archive = models.CharField(max_length=200, help_text="Its name in the file store.")
     rows = models.PositiveIntegerField(help_text="How many it learnt from.")
     figures = models.JSONField(help_text="Measured on held-back rows.")
+    report = models.JSONField(default=dict, help_text="Each label's counts on held-back rows, and the confusions.")
+    curve = models.JSONField(default=dict, help_text="A text model's threshold and figures for each precision wanted.")
     settings = models.JSONField()
     verdict = models.TextField(help_text="Why it was or was not put in service.")
     in_service = models.BooleanField(default=False)
+    is_pruned = models.BooleanField(default=False, help_text="Its archive was deleted to save room.")
     served_at = models.DateTimeField(null=True, help_text="When it was last put in service.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -59,6 +64,10 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"{self.family} version {self.number}"
 
+    def figures_at(self, percent: int | None) -> dict[str, Any]:
+        """With the threshold for this precision, which may not be the one that it was trained with."""
+        return self.figures | self.curve.get(str(percent), {})
+
 
 class Training(models.Model):
     class State(models.TextChoices):
@@ -71,6 +80,7 @@ class Training(models.Model):
 
     family = models.CharField(max_length=20, choices=Family)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    is_quick = models.BooleanField(default=False, help_text="A worker stops at the first version.")
     stage = models.CharField(max_length=200, blank=True)
     done = models.FloatField(default=0)
     lease_until = models.DateTimeField(null=True, help_text="Renewed while it runs; once past, its worker is dead.")

@@ -6,6 +6,10 @@ from django.db import models
 from django.utils import timezone
 
 from csassist.business_hours import BusinessHours
+from csassist.models.learning import Family
+
+PRECISIONS = range(50, 100)
+PRECISION_FIELDS: dict[str, str] = {Family.MAIL: "mail_precision", Family.SCENARIOS: "scenario_precision"}
 
 
 def office_week() -> list[list[str]]:
@@ -14,6 +18,11 @@ def office_week() -> list[list[str]]:
 
 class Site(models.Model):
     """The one row of settings that managers edit in the browser."""
+
+    class Retraining(models.TextChoices):
+        NIGHTLY = "nightly"
+        WEEKLY = "weekly"
+        OFF = "off"
 
     week = models.JSONField(default=office_week, help_text="Opening and closing time from Monday on; empty if closed.")
     holidays = models.JSONField(default=list, help_text="ISO dates.")
@@ -34,6 +43,10 @@ class Site(models.Model):
         help_text="One a line. Mail that staff forward is filed under the customer who wrote it. "
         "If this is empty, staff are the users and anyone at a mailbox's own domain.",
     )
+    mail_precision = models.PositiveSmallIntegerField(default=95)
+    # An agent picks from three suggestions, so a wrong first one costs less than a misrouted mail.
+    scenario_precision = models.PositiveSmallIntegerField(default=85)
+    retraining = models.CharField(max_length=10, choices=Retraining, default=Retraining.NIGHTLY)
 
     def __str__(self) -> str:
         return "site"
@@ -49,6 +62,10 @@ class Site(models.Model):
         It comes before any other lock, and whoever locks more than one case must hold it. So nothing deadlocks.
         """
         return cls.objects.select_for_update().get()
+
+    def precision_of(self, family: str) -> int | None:
+        """The percentage of a text model's sure answers that should be right."""
+        return getattr(self, PRECISION_FIELDS[family]) if family in PRECISION_FIELDS else None
 
     @property
     def hours(self) -> BusinessHours:

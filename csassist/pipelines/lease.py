@@ -33,6 +33,10 @@ class Lease:
         self._ending.set()
         self._keeper.join()
 
+    @property
+    def done(self) -> float:
+        return self._latest[1]
+
     def progress(self, stage: str, done: float) -> None:
         """Cheap enough to call at every step. It stops a training that has been given up for dead."""
         if self._is_lost:

@@ -3,14 +3,14 @@
 import logging
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 from django.db.models import F, Q
 
 from csassist.errors import Refused
-from csassist.models import ModelVersion
+from csassist.models import ModelVersion, Site
 from csassist.pipelines import archives
 from csassist.pipelines.families import recipe_for
 from csassist.pipelines.families.recipe import Recipe
@@ -27,6 +27,7 @@ class Served:
     version: ModelVersion
     recipe: Recipe[Any, Any]
     model: Any
+    precision: int | None = None
 
     def predict(self, asks: pl.DataFrame) -> list[Any]:
         return self.recipe.predict(self.model, asks)
@@ -47,13 +48,21 @@ _loading = threading.Lock()
 def serve(family: str) -> Served:
     """The version in service or, if that cannot be loaded, the last one that served and can be."""
     have_served = ModelVersion.objects.filter(Q(in_service=True) | Q(served_at__isnull=False), family=family)
+    have_served = have_served.filter(is_pruned=False).defer("report", "curve")
     versions = list(have_served.order_by("-in_service", F("served_at").desc())[:VERSIONS_TRIED])
     if not versions or not versions[0].in_service:
         raise Refused(f"No {family} model is in service. Run `csassist train {family}` first.")
     for version in versions:
         if served := _in_memory(version) or _load(version):
-            return served
+            return _with_precision(served, Site.get().precision_of(family))
     raise Refused(_failures[versions[0].archive].reason)
+
+
+def _with_precision(served: Served, percent: int | None) -> Served:
+    if percent and percent != served.precision:
+        model = served.model.with_precision(percent / 100)
+        served = _served[served.version.family] = replace(served, model=model, precision=percent)
+    return served
 
 
 def _in_memory(version: ModelVersion) -> Served | None:

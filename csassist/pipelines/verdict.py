@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 
 
 def judge(family: str, rows: pl.DataFrame, record: Record) -> Verdict:
-    old = ModelVersion.objects.filter(family=family, in_service=True).first()
+    old = ModelVersion.objects.filter(family=family, in_service=True).defer("report").first()
     if old is None:
         return Verdict(True, "Put in service, as no other version was.")
     try:

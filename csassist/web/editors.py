@@ -1,5 +1,6 @@
 """The list, add, edit and delete pages that every kind of setting has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,8 @@ class Editor:
     """What deleting one does, to be confirmed. Without it, none can be deleted."""
     moves_cases: bool = False
     form_template: str = "parts/editor_form.html"
+    draft: Callable[[Request], dict[str, str]] | None = None
+    """What a new one starts with."""
 
     @property
     def plural(self) -> str:
@@ -66,7 +69,8 @@ class Editor:
     def edit(self, request: Request, pk: int | None = None) -> HttpResponse:
         row = get_object_or_404(self.rows.model, pk=pk) if pk else None
         title = str(row) if row else f"New {self.noun}"
-        form = self.form(request.POST if request.method == "POST" else None, instance=row)
+        initial = self.draft(request) if self.draft and not row else None
+        form = self.form(request.POST if request.method == "POST" else None, instance=row, initial=initial)
         if self.moves_cases and form.is_bound and is_htmx(request):
             return self._preview(request, form)
         if form.is_valid():
@@ -85,7 +89,7 @@ class Editor:
     def _preview(self, request: Request, form: ModelForm[Any]) -> HttpResponse:
         context: dict[str, Any] = {"form": form}
         if form.is_valid():
-            moves, looked_at = preview_moves(form.save)
+            moves, looked_at = preview_moves(form.save, by=request.user)
             context |= {"moves": moves[:MOVES_SHOWN], "count": len(moves), "looked_at": looked_at}
         return render(request, "manager/_moves.html", context)
 

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from csassist import placeholders
 from csassist.models import AuditEntry, Call, Case, Message, Scenario, User
+from csassist.queries import assist, explanations
 from csassist.web import http
 
 register = template.Library()
@@ -41,6 +42,16 @@ def is_demo() -> bool:
 def solution(scenario: Scenario, about: Case | Call, user: User) -> str:
     case = about if isinstance(about, Case) else None
     return placeholders.fill(scenario.solution, agent=user, customer=about.customer, case=case)
+
+
+@register.simple_tag
+def steps(scenario: Scenario, about: Case | Call, user: User) -> list[assist.Step]:
+    return assist.steps(scenario, solution(scenario, about, user), about)
+
+
+@register.simple_tag
+def why(case: Case) -> explanations.Why | None:
+    return explanations.why(case)
 
 
 @register.filter
@@ -103,6 +114,8 @@ def plain(value: object) -> str:
 
 
 DEEDS = {
+    "case.angry": "marked it as angry",
+    "case.calm": "marked it as not angry",
     "case.assigned": "assigned it to {to}",
     "case.cancelled": "cancelled a message",
     "case.merged": "merged #{other} into it",
@@ -112,6 +125,7 @@ DEEDS = {
     "case.retried": "sent a message again",
     "case.spam": "marked it as spam",
     "case.split": "split off #{other}",
+    "case.unlabelled": "took the label back",
 }
 
 

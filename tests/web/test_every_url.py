@@ -33,6 +33,7 @@ URLS = {
     **dict.fromkeys(["agent:message_html", "agent:original", "agent:attachment"], ("agent", "message")),
     **dict.fromkeys(["agent:call_notes", "agent:call_scenarios", "agent:wrap_up"], ("agent", "call")),
     **dict.fromkeys(["agent:set_aside", "agent:set_aside_message"], ("agent", "set aside")),
+    "agent:why": ("agent", "case"),
     "agent:switch_queue": ("agent", "queue"),
     "agent:customer": ("agent", "customer"),
 }
@@ -40,7 +41,7 @@ URLS = {
 FIELDS = """q view queue length page words customer mode text to cc seen_message switch_to remove scenario notes
     label priority until into_id subject mailbox name username password teams labels scenarios queues members questions
     target_hours position starts_on closed_days reopen_days Monday_opens scopes extension role next event callId
-    question"""
+    question percent like outcome retraining"""
 
 
 def routes_of(resolver, namespace="", prefix="/"):

@@ -5,7 +5,7 @@ from tqdm import tqdm
 
 from csassist.errors import Refused
 from csassist.management.base import SiteCommand
-from csassist.models import Family, ModelVersion
+from csassist.models import Family, ModelVersion, Site
 from csassist.pipelines.training import train_here
 
 
@@ -39,6 +39,7 @@ class Command(SiteCommand):
 
 def _summary(version: ModelVersion) -> str:
     lines = [f"Trained {version} on {version.rows:,} rows. {version.verdict}"]
-    if figures := [f"{name} {value:.3f}" for name, value in version.figures.items() if isinstance(value, float)]:
+    held = version.figures_at(Site.get().precision_of(version.family))
+    if figures := [f"{name} {value:.3f}" for name, value in held.items() if isinstance(value, float)]:
         lines.append(f"On held-back rows: {', '.join(figures)}.")
     return "\n".join(lines)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from csassist.models import Case, Conversation, Decision, Example, Family, Label, Message, Scenario
+from csassist.models import Case, Decision, Example, Family, Label, Message
 
 
 class Said(NamedTuple):
@@ -45,44 +45,26 @@ def story(said: Iterable[Said]) -> str:
 
 
 def labelled_mail() -> Iterator[Labelled]:
-    for text, label_id in Example.objects.order_by("pk").values_list("text", "label").iterator():
+    examples = Example.objects.filter(label__is_retired=False).order_by("pk")
+    for text, label_id in examples.values_list("text", "label").iterator():
         yield Labelled(text, label_id, None)
-    decisions = _newest_decisions(Family.MAIL, "case").filter(label__isnull=False)
+    decisions = newest_decisions(Family.MAIL, "case").filter(label__is_retired=False)
     said = said_in(decisions.values_list("case", flat=True))
     for case_id, label_id in decisions.values_list("case", "label"):
         if case_id in said:
             yield Labelled(said[case_id][0].text, label_id, said[case_id][0].at)
 
 
-def decided_scenarios() -> Iterator[Labelled]:
-    """What an agent had before them when they chose a scenario: a case's messages so far, or a call's notes."""
-    on_cases = _newest_decisions(Family.SCENARIOS, "case").filter(scenario__isnull=False)
-    said = said_in(on_cases.values_list("case", flat=True))
-    for case_id, scenario_id, at in on_cases.values_list("case", "scenario", "created_at"):
-        if text := story(message for message in said.get(case_id, []) if message.at <= at):
-            yield Labelled(text, scenario_id, at)
-    on_calls = _newest_decisions(Family.SCENARIOS, "call").filter(scenario__isnull=False).exclude(call__notes="")
-    yield from map(Labelled._make, on_calls.values_list("call__notes", "scenario", "created_at"))
-
-
-def conversations() -> Iterator[Conversation]:
-    return Conversation.objects.order_by("pk").iterator()
-
-
 def label_descriptions() -> dict[int, str]:
-    return _describe(Label.objects.values_list("pk", "name", "description"))
+    return describe(Label.objects.values_list("pk", "name", "description"))
 
 
-def scenario_descriptions() -> dict[int, str]:
-    return _describe(Scenario.objects.values_list("pk", "title", "description"))
-
-
-def _describe(rows: Iterable[tuple[int, str, str]]) -> dict[int, str]:
+def describe(rows: Iterable[tuple[int, str, str]]) -> dict[int, str]:
     # Names often come from another system as identifiers, such as card_arrival.
     return {pk: f"{name.replace('_', ' ')}\n{description}".strip() for pk, name, description in rows}
 
 
-def _newest_decisions(family: Family, about: str) -> QuerySet[Decision]:
+def newest_decisions(family: Family, about: str) -> QuerySet[Decision]:
     """The decision that counts for each case or each call."""
     decisions = Decision.objects.filter(family=family)
     later = decisions.filter(**{about: OuterRef(about)}, pk__gt=OuterRef("pk"))

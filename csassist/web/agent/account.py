@@ -15,6 +15,7 @@ from csassist.actions.upkeep import note_presence
 from csassist.models import User
 from csassist.queries.health import silent_worker_queues
 from csassist.queries.mailboxes import troubles
+from csassist.queries.versions import drifts
 from csassist.web.forms import lines
 from csassist.web.http import Request
 
@@ -51,4 +52,4 @@ def away(request: Request) -> HttpResponse:
 def notices(request: Request) -> HttpResponse:
     note_presence(request.user)
     context = {"silent": silent_worker_queues(), "troubles": troubles() if request.user.is_admin else []}
-    return render(request, "parts/notices.html", context)
+    return render(request, "parts/notices.html", context | {"drifts": drifts() if request.user.is_manager else []})

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from csassist import access
 from csassist.actions.cases import choose_scenario, claim_next_case
+from csassist.actions.explanations import ask_why
 from csassist.actions.merging import split_case
 from csassist.actions.people import switch_queue
 from csassist.actions.upkeep import note_viewing
@@ -18,7 +19,7 @@ from csassist.models import Case, Message, SetAside, User
 from csassist.queries import assist, cases, conversation
 from csassist.queries.customers import journey
 from csassist.queries.versions import families_in_service
-from csassist.web.agent.scenarios import chosen_in, search_results
+from csassist.web.agent.scenarios import chosen_in, search_results, tick
 from csassist.web.http import Request, is_htmx, number, toast
 
 LIST_LENGTHS = (50, 200, 1000)
@@ -74,7 +75,15 @@ def scenarios(request: Request, pk: int) -> HttpResponse:
     found = visible_case(request, pk)
     if request.method != "POST":
         return search_results(request, found)
+    if "step" in request.POST:
+        return tick(request, found)
     choose_scenario(pk, **chosen_in(request), by=request.user)
+    return case_news(request, pk)
+
+
+@require_POST
+def why(request: Request, pk: int) -> HttpResponse:
+    ask_why(visible_case(request, pk))
     return case_news(request, pk)
 
 

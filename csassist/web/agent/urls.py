@@ -14,6 +14,7 @@ urlpatterns = [
     path("cases/<id:pk>/", desk.case, name="case"),
     path("cases/<id:pk>/news/", desk.case_news, name="case_news"),
     path("cases/<id:pk>/scenarios/", desk.scenarios, name="case_scenarios"),
+    path("cases/<id:pk>/why/", desk.why, name="why"),
     path("cases/<id:pk>/draft/", composer.draft, name="draft"),
     path("cases/<id:pk>/draft/files/", composer.files, name="draft_files"),
     path("cases/<id:pk>/draft/discard/", composer.discard, name="discard"),

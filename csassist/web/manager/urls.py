@@ -3,7 +3,7 @@ from django.urls import path
 
 from csassist.models import Label, Question, Queue, Rule, Scenario, Team
 from csassist.web.editors import Editor
-from csassist.web.manager import forms, views
+from csassist.web.manager import forms, gaps, labelling, labels, versions, views
 
 app_name = "manager"
 
@@ -22,9 +22,13 @@ EDITORS = [
         "labels",
         "label",
         forms.LabelForm,
-        Label.objects.select_related("queue").prefetch_related("scenarios").annotate(Count("examples")),
+        Label.with_retired.filter(merged_into=None)
+        .select_related("queue")
+        .prefetch_related("scenarios", "cleared_teams")
+        .annotate(Count("examples")),
         deleting="Its examples and agents' decisions are deleted too, and its waiting cases go to triage.",
         moves_cases=True,
+        form_template="manager/label_form.html",
     ),
     Editor(
         app_name,
@@ -51,6 +55,7 @@ EDITORS = [
         Scenario.objects.prefetch_related("labels", "questions"),
         searched=("title", "key", "domain", "description", "solution"),
         deleting="Its conversations and agents' decisions are deleted too.",
+        draft=gaps.scenario_from_gap,
     ),
     Editor(
         app_name,
@@ -64,8 +69,19 @@ EDITORS = [
 
 urlpatterns = [
     *(url for editor in EDITORS for url in editor.urls),
+    path("labels/<id:pk>/merge/", labels.merge, name="merge_label"),
+    path("labels/<id:pk>/retire/", labels.retire, name="retire_label"),
     path("hours/", views.hours, name="hours"),
-    path("models/", views.models, name="models"),
-    path("models/<slug:family>/train/", views.train, name="train"),
-    path("models/versions/<id:pk>/use/", views.use_version, name="use_version"),
+    path("models/", versions.models, name="models"),
+    path("models/<slug:family>/train/", versions.train, name="train"),
+    path("models/versions/<id:pk>/use/", versions.use_version, name="use_version"),
+    path("models/versions/<id:pk>/", versions.version, name="version"),
+    path("models/suspects/<id:pk>/", versions.settle, name="settle_suspect"),
+    path("models/retraining/", versions.retraining, name="retraining"),
+    path("models/<slug:family>/precision/", versions.precision, name="precision"),
+    path("labelling/", labelling.page, name="labelling"),
+    path("labelling/undo/", labelling.undo, name="undo_labelling"),
+    path("labelling/<id:pk>/", labelling.answer, name="label_case"),
+    path("gaps/", gaps.page, name="gaps"),
+    path("gaps/<id:pk>/dismiss/", gaps.dismiss, name="dismiss_gap"),
 ]

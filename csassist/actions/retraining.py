@@ -1,0 +1,70 @@
+"""Trainings that nobody has to ask for: the first, and those that keep a model up to date."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import Max
+from django.utils import timezone
+
+from csassist.actions.scoring import cases_missed_by
+from csassist.actions.training import start_training
+from csassist.business_hours import BusinessHours
+from csassist.errors import Refused
+from csassist.models import AuditEntry, Decision, Family, ModelVersion, Site, Training
+from csassist.queries.reports import choices_of
+
+# Someone who is typing in labels gets one training at the end, and not one for each.
+EDITS_SETTLE = timedelta(seconds=30)
+# Someone who is importing gets the time to finish, and to train for themselves.
+MAIL_WAITS = timedelta(minutes=15)
+
+NEW_DECISIONS = 20
+NIGHT_HOUR = 2
+HOUR = timedelta(hours=1)
+REST = {Site.Retraining.NIGHTLY: timedelta(hours=6), Site.Retraining.WEEKLY: timedelta(days=6, hours=12)}
+NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+def start_due_trainings() -> None:
+    site = Site.get()
+    for family in Family:
+        with suppress(Refused):  # One is under way already.
+            if family != Family.CALL_QUESTIONS and _needs_a_start(family):
+                start_training(family, by=None, quick=True)
+            elif _is_due_again(family, site):
+                start_training(family, by=None)
+
+
+def _needs_a_start(family: Family) -> bool:
+    """It knows no example yet, and a person has edited its labels or mail is waiting for it. An import is neither."""
+    choices = choices_of(family)
+    in_service = ModelVersion.objects.filter(family=family, in_service=True)
+    if in_service.filter(rows__gt=0).exists() or choices.count() < 2:
+        return False
+    now, last_tried = timezone.now(), _last_training(family)
+    edits = AuditEntry.objects.filter(subject_type=choices.model._meta.model_name, by__isnull=False)
+    edited_at = edits.aggregate(last=Max("at"))["last"] or NEVER
+    if edited_at > last_tried:
+        return edited_at < now - EDITS_SETTLE
+    waiting = cases_missed_by(family).filter(stored_at__lt=now - MAIL_WAITS)
+    return last_tried == NEVER and not in_service.exists() and waiting.exists()
+
+
+def _is_due_again(family: Family, site: Site) -> bool:
+    now = timezone.localtime()
+    if site.retraining == Site.Retraining.OFF or now.hour != _quiet_hour(site.hours, now):
+        return False
+    if _last_training(family) > now - REST[Site.Retraining(site.retraining)]:
+        return False
+    since = _last_training(family, state=Training.State.DONE)
+    return Decision.objects.filter(family=family, created_at__gt=since).count() >= NEW_DECISIONS
+
+
+def _quiet_hour(hours: BusinessHours, day: datetime) -> int:
+    """The first hour from the dead of night on in which the centre is closed, if it ever is that day."""
+    starts = [day.replace(hour=(NIGHT_HOUR + later) % 24, minute=0, second=0, microsecond=0) for later in range(24)]
+    return next((start.hour for start in starts if not hours.seconds_between(start, start + HOUR)), NIGHT_HOUR)
+
+
+def _last_training(family: Family, **only: str) -> datetime:
+    return Training.objects.filter(family=family, **only).aggregate(last=Max("created_at"))["last"] or NEVER
