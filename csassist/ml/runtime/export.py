@@ -1,4 +1,4 @@
-"""A torch module as an ONNX graph. Its weights are inputs, so the graph is small and holds nothing learnt."""
+"""A torch module as ONNX graphs. They hold no weights, so they are small and tell nothing of what was learnt."""
 
 import copy
 import io
@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from csassist.ml.runtime.int8 import RANGES
+from csassist.ml.runtime.cpu import Graph
+from csassist.ml.runtime.graph import assemble
 
 # Smaller tables are not worth rounding.
 LARGE_TABLE = 1_000_000
@@ -18,8 +19,8 @@ LARGE_TABLE = 1_000_000
 _exporting = threading.Lock()
 
 
-def export(module: torch.nn.Module, *, quantise: bool) -> tuple[bytes, dict[str, np.ndarray]]:
-    """The graph, and the weights by name. `quantise` adds what int8 needs, and halves large embedding tables."""
+def export(module: torch.nn.Module, *, quantise: bool) -> tuple[dict[str, Graph], dict[str, np.ndarray]]:
+    """The graphs and the weights, by name. `quantise` adds an int8 graph, and halves large embedding tables."""
     module = copy.deepcopy(module).to("cpu", torch.float32).eval()
     ids = torch.ones((2, 8), dtype=torch.int64)
     mask = torch.arange(8) < torch.tensor([[8], [6]])
@@ -42,17 +43,20 @@ def export(module: torch.nn.Module, *, quantise: bool) -> tuple[bytes, dict[str,
     for table in _tables(module):
         if quantise and table.weight.numel() > LARGE_TABLE:
             table.half()
-    weights = module.state_dict() | ranges
-    return graph.getvalue(), {name: tensor.contiguous().numpy() for name, tensor in weights.items()}
+    weights = {name: tensor.contiguous().numpy() for name, tensor in module.state_dict().items()}
+    graphs = {"float": assemble(graph.getvalue(), weights)}
+    if quantise:
+        graphs["int8"] = assemble(graph.getvalue(), weights, ranges)
+    return graphs, weights
 
 
 @torch.no_grad()
-def _input_ranges(module: torch.nn.Module) -> dict[str, torch.Tensor]:
+def _input_ranges(module: torch.nn.Module) -> dict[str, np.ndarray]:
     """How large the inputs of linear layers get. Random tokens show it, and are nobody's words."""
     ranges = {}
 
     def note(name: str, layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-        ranges[f"{name}.weight{RANGES}"] = inputs[0].abs().flatten(end_dim=-2).amax(dim=0)
+        ranges[f"{name}.weight"] = inputs[0].abs().flatten(end_dim=-2).amax(dim=0).numpy()
 
     for name, part in module.named_modules():
         # Layers that narrow have the most inputs to rescale, and gain nothing by it.

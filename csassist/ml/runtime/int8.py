@@ -3,7 +3,7 @@
 ONNX Runtime's own quantiser has one scale for a whole batch, so that a text's answer depends on its neighbours.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from onnx import NodeProto
@@ -12,8 +12,6 @@ from onnx.helper import make_node
 MICROSOFT = "com.microsoft"
 # Smaller matrices, such as a classifier's last layer, take little of the time and suffer most from rounding.
 LARGE_MATRIX = 100_000
-# Ends the name of an array that says how large each of a matrix's inputs gets.
-RANGES = ".ranges"
 
 SHARED = {
     "last_axis": np.array([-1]),
@@ -23,7 +21,9 @@ SHARED = {
 }
 
 
-def quantise_products(nodes: list[NodeProto], constants: dict[str, np.ndarray]) -> Iterator[NodeProto]:
+def quantise_products(
+    nodes: list[NodeProto], constants: dict[str, np.ndarray], ranges: Mapping[str, np.ndarray]
+) -> Iterator[NodeProto]:
     """For layers applied to each token, which are exported as a Transpose and a MatMul. Adds to `constants`."""
     matrices = {
         node.output[0]: node.input[0]
@@ -31,11 +31,10 @@ def quantise_products(nodes: list[NodeProto], constants: dict[str, np.ndarray]) 
         if node.op_type == "Transpose" and node.input[0] in constants and constants[node.input[0]].size > LARGE_MATRIX
     }
     replaced = {node.input[1] for node in nodes if node.op_type == "MatMul"} & matrices.keys()
-    constants |= SHARED
     for node in nodes:
         if node.op_type == "MatMul" and node.input[1] in replaced:
             name = matrices[node.input[1]]
-            yield from _product(node, constants[name], constants.get(name + RANGES), constants)
+            yield from _product(node, constants[name], ranges.get(name), constants)
         elif node.output[0] not in replaced:
             yield node
 
@@ -46,7 +45,7 @@ def _product(
     steps: list[NodeProto] = []
 
     def constant(array: np.ndarray) -> str:
-        constants[name := f"{node.output[0]}.constant{len(constants)}"] = array
+        constants[name := f"{node.output[0]}.int8.{len(constants)}"] = np.ascontiguousarray(array)
         return name
 
     def apply(operator: str, *inputs: str, domain: str = "") -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from csassist.ml.device import gains_from_int8, has_gpu
 from csassist.ml.files import save_parts
 from csassist.ml.runtime.batches import Rows
-from csassist.ml.runtime.cpu import CpuRunner
+from csassist.ml.runtime.cpu import CpuRunner, Graph
 from csassist.ml.runtime.weights import map_weights
 
 if TYPE_CHECKING:
@@ -27,19 +27,17 @@ class FastNetwork:
     says so with `recordable = False`.
     """
 
-    def __init__(
-        self, graph: bytes, weights: dict[str, np.ndarray], build: Callable[[], "Module"], *, quantise: bool
-    ) -> None:
+    def __init__(self, graphs: dict[str, Graph], weights: dict[str, np.ndarray], build: Callable[[], "Module"]) -> None:
         self.weights = weights
-        self._graph = graph
-        self._quantise = quantise
+        self.graphs = graphs
         self._runner: CpuRunner | GpuRunner
         if has_gpu():
             from csassist.ml.runtime import gpu
 
             self._runner = gpu.GpuRunner(build(), weights)
         else:
-            self._runner = CpuRunner(graph, weights, int8=quantise and gains_from_int8())
+            int8 = "int8" in graphs and gains_from_int8()
+            self._runner = CpuRunner(graphs["int8" if int8 else "float"], weights, int8=int8)
         [(_, probe)] = self._runner.run(Rows([[0] * 8]))
         self.dimensions: int = probe.shape[1]
 
@@ -48,19 +46,20 @@ class FastNetwork:
         """`module` is left as it is. `quantise` allows int8 in large linear layers, on processors that gain by it."""
         from csassist.ml.runtime.export import export
 
-        return cls(*export(module, quantise=quantise), lambda: copy.deepcopy(module), quantise=quantise)
+        return cls(*export(module, quantise=quantise), lambda: copy.deepcopy(module))
 
     @classmethod
     def load(cls, folder: Path, build: Callable[[], "Module"]) -> Self:
         """`build` makes the module without its weights. Only a GPU needs it."""
-        quantise = json.loads((folder / "config.json").read_text("utf-8"))["quantise"]
-        weights = map_weights(folder / "weights.safetensors")
-        return cls((folder / "graph.onnx").read_bytes(), weights, build, quantise=quantise)
+        constants = json.loads((folder / "config.json").read_text("utf-8"))["constants"]
+        graphs = {kind: Graph((folder / f"{kind}.onnx").read_bytes(), names) for kind, names in constants.items()}
+        return cls(graphs, map_weights(folder / "weights.safetensors"), build)
 
     def save(self, folder: Path) -> None:
         """Into a folder of its own. The files serve on any machine."""
-        save_parts(folder, {"quantise": self._quantise}, self.weights)
-        (folder / "graph.onnx").write_bytes(self._graph)
+        save_parts(folder, {"constants": {kind: graph.constants for kind, graph in self.graphs.items()}}, self.weights)
+        for kind, graph in self.graphs.items():
+            (folder / f"{kind}.onnx").write_bytes(graph.model)
 
     def __call__(self, tokens: Sequence[Sequence[int]]) -> np.ndarray:
         """One row of float32 for each list of ids, in order."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 128
 # Raise it when `SentenceNetwork` or its export changes.
-COMPILED_FORMAT = 2
+COMPILED_FORMAT = 3
 
 
 def compiled(name: str) -> Path:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from csassist.errors import Refused
 from csassist.ml.runtime import FastNetwork, pretrained
+from csassist.ml.runtime.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from csassist.ml.runtime.transformer import SentenceNetwork
@@ -28,10 +28,10 @@ class Encoder:
     def __init__(self, name: str) -> None:
         self.name = name
         folder = pretrained.compiled(name)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokeniser = Tokeniser(folder / "tokenizer.json")
         self._network = FastNetwork.load(folder, self.trainable)
         self.dimensions = self._network.dimensions
-        self.vocabulary_size: int = self._tokenizer.get_vocab_size()
+        self.vocabulary_size = self._tokeniser.size
         self.fingerprint = self.encode([_PROBE])[0]
 
     @staticmethod
@@ -62,7 +62,7 @@ class Encoder:
 
     def tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         """The ids of each text's opening, between the encoder's start and end tokens."""
-        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(texts))]
+        return self._tokeniser(texts)
 
     def embed(self, tokens: Sequence[Sequence[int]]) -> np.ndarray:
         """As `encode`, for texts that are tokenised already."""

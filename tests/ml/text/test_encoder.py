@@ -83,4 +83,11 @@ def test_a_compiled_encoder_serves_on_a_cpu_without_torch(encoder):
     ).split()
 
     assert "onnxruntime" in imported
-    assert not {"torch", "transformers"} & set(imported)
+    assert not {"torch", "transformers", "onnx"} & set(imported)
+
+
+def test_many_texts_get_the_tokens_that_each_gets_alone(encoder):
+    texts = ["", " ", "Café  closed?!", "a\tb\nc \x00 d", "[SEP] 漢字 e\u0301 \u0301x", "long " * 200, "x" * 300] * 5
+    shared = Encoder.shared(encoder)
+
+    assert shared.tokenise(texts) == [shared.tokenise([text])[0] for text in texts]
