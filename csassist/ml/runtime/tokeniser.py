@@ -22,7 +22,7 @@ class Tokeniser:
         first_split = splitter.get("pretokenizers", [splitter])[0].get("type")
         self._ends: list[int] = self._tokenizer.encode("").ids
         self._by_word = first_split in SPLITTING_AT_SPACES and len(self._ends) == 2
-        self._room: int = self._tokenizer.truncation["max_length"] - len(self._ends)
+        self._room: int = (self._tokenizer.truncation or {})["max_length"] - len(self._ends)
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         if len(texts) < MANY_TEXTS or not self._by_word:

@@ -81,7 +81,7 @@ class Layer(nn.Module):
         self.narrow = pretrained.output
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        attend = FusedAttention.apply if torch.jit.is_tracing() else _attend
+        attend = FusedAttention.apply if torch.jit.is_tracing() else _attend  # type: ignore[attr-defined]
         states = self.merge(attend(self.project(states), mask, self.heads), states)
         return self.narrow(gelu(self.widen(states)), states)
 
