@@ -49,15 +49,17 @@ class FastNetwork:
         return cls(*export(module, quantise=quantise), lambda: copy.deepcopy(module))
 
     @classmethod
-    def load(cls, folder: Path, build: Callable[[], "Module"]) -> Self:
-        """`build` makes the module without its weights. Only a GPU needs it."""
+    def load(cls, folder: Path, build: Callable[[], "Module"], *, base: Self | None = None) -> Self:
+        """`build` makes the module without its weights. Only a GPU needs it. `base` is as it was for `save`."""
         constants = json.loads((folder / "config.json").read_text("utf-8"))["constants"]
         graphs = {kind: Graph((folder / f"{kind}.onnx").read_bytes(), names) for kind, names in constants.items()}
-        return cls(graphs, map_weights(folder / "weights.safetensors"), build)
+        return cls(graphs, (base.weights if base else {}) | map_weights(folder / "weights.safetensors"), build)
 
-    def save(self, folder: Path) -> None:
-        """Into a folder of its own. The files serve on any machine."""
-        save_parts(folder, {"constants": {kind: graph.constants for kind, graph in self.graphs.items()}}, self.weights)
+    def save(self, folder: Path, *, base: Self | None = None) -> None:
+        """Into a folder of its own, without the weights that `base` has too. The files serve on any machine."""
+        shared = base.weights if base else {}
+        own = {name: array for name, array in self.weights.items() if not np.array_equal(array, shared.get(name, []))}
+        save_parts(folder, {"constants": {kind: graph.constants for kind, graph in self.graphs.items()}}, own)
         for kind, graph in self.graphs.items():
             (folder / f"{kind}.onnx").write_bytes(graph.model)
 

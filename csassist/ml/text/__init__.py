@@ -3,7 +3,9 @@
 from csassist.ml.text.beliefs import Beliefs
 from csassist.ml.text.encoder import Encoder
 from csassist.ml.text.examples import TextExample, conversation_examples
-from csassist.ml.text.model import TextLesson, TextModel, learn_text, load_text_model
+from csassist.ml.text.learning import learn_text
+from csassist.ml.text.lessons import TextLesson
+from csassist.ml.text.model import TextModel, load_text_model
 
 __all__ = [
     "Beliefs",

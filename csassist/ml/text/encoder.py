@@ -29,8 +29,8 @@ class Encoder:
         self.name = name
         folder = pretrained.compiled(name)
         self._tokeniser = Tokeniser(folder / "tokenizer.json")
-        self._network = FastNetwork.load(folder, self.trainable)
-        self.dimensions = self._network.dimensions
+        self.network = FastNetwork.load(folder, self.trainable)
+        self.dimensions = self.network.dimensions
         self.vocabulary_size = self._tokeniser.size
         self.fingerprint = self.encode([_PROBE])[0]
 
@@ -66,7 +66,7 @@ class Encoder:
 
     def embed(self, tokens: Sequence[Sequence[int]]) -> np.ndarray:
         """As `encode`, for texts that are tokenised already."""
-        return self._network(tokens)
+        return self.network(tokens)
 
     def trainable(self) -> "SentenceNetwork":
         """A fresh torch copy in float32. It maps `(ids, mask)` to unit vectors, and `words` is its embedding."""

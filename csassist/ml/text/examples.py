@@ -43,11 +43,11 @@ def split(examples: Sequence[TextExample]) -> list[Fold]:
     """Folds that keep groups and duplicate texts on one side, and hold back only validated examples."""
     times = [example.time for example in examples]
     validated = np.array([example.validated for example in examples], dtype=bool)
-    folds = make_folds(_families(examples), None if None in times else np.array(times))
+    folds = make_folds(families(examples), None if None in times else np.array(times))
     return [Fold(fold.train, held) for fold in folds if len(held := fold.held[validated[fold.held]])]
 
 
-def _families(examples: Sequence[TextExample]) -> np.ndarray:
+def families(examples: Sequence[TextExample]) -> np.ndarray:
     """One number for all the examples that a shared group or text links, however indirectly."""
     first_with: dict[tuple[str, str], int] = {}
     pairs = []

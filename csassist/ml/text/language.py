@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# A slower and better encoder, which can join the panel.
+LARGER_ENCODERS = {ENGLISH_ENCODER: "sentence-transformers/all-mpnet-base-v2"}
 
 # Common in English and rare in its neighbours, which share "in", "is", "i", "to", "for" and "was".
 _ENGLISH_WORDS = frozenset(

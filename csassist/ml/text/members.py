@@ -1,4 +1,7 @@
-"""The members of a panel. Each scores every label for a text in its own way, so that their mistakes differ."""
+"""The quick members of a panel. Each scores every label for a text in its own way, so that their mistakes differ.
+
+Only fitting imports scikit-learn, which would slow the start of every `predict`.
+"""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -6,9 +9,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from csassist.ml.text.ngrams import tfidf
 from csassist.ml.text.texts import Texts
@@ -47,6 +47,8 @@ class Wording(Member):
 
     @classmethod
     def fit(cls, texts: Texts, targets: np.ndarray) -> Self:
+        from sklearn.svm import LinearSVC
+
         seen, frequency = np.unique(texts.ngrams.indices, return_counts=True)
         room = min(MAX_NGRAMS, MAX_SLOPES // (int(targets.max()) + 1))
         commonest = np.sort(np.argsort(-frequency, kind="stable")[:room])
@@ -70,10 +72,19 @@ class Meaning(Member):
 
     @classmethod
     def fit(cls, texts: Texts, targets: np.ndarray) -> Self:
-        return cls(*_fit_linear(LogisticRegression(C=20, max_iter=200), texts.vectors, targets))
+        return cls.fit_vectors(texts.vectors, targets)
+
+    @classmethod
+    def fit_vectors(cls, vectors: np.ndarray, targets: np.ndarray) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
+        return cls(*_fit_linear(LogisticRegression(C=20, max_iter=200), vectors, targets))
 
     def scores(self, texts: Texts) -> np.ndarray:
-        return texts.vectors @ self.slopes + self.intercepts
+        return self.of_vectors(texts.vectors)
+
+    def of_vectors(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.slopes + self.intercepts
 
 
 @dataclass(frozen=True)
@@ -99,6 +110,8 @@ MEMBERS: dict[str, type[Member]] = {"wording": Wording, "meaning": Meaning, "nea
 
 def _fit_linear(estimator: Any, features: Any, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Slopes and intercepts, with a column for every label."""
+    from sklearn.exceptions import ConvergenceWarning
+
     # Halfway to balanced: rare labels get a hearing, and one odd example cannot outweigh a common label.
     emphasis = np.bincount(targets)[targets] ** -0.5
     with warnings.catch_warnings():
