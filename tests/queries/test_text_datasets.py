@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from csassist.models import Call, Case, Decision, Family, Label, Message, Scenario
-from csassist.queries.datasets import texts
+from csassist.queries.datasets import scenarios, texts
 from tests.learning import START, add_examples, add_message, waiting_case
 
 pytestmark = pytest.mark.usefixtures("db")
@@ -51,14 +51,14 @@ def test_a_scenario_is_learnt_from_what_the_customer_had_said_when_it_was_chosen
     add_message(case, "Thanks for the refund", at=START + 4 * HOUR)
     choose(case=case, created_at=START + 3 * HOUR)
 
-    assert [row.text for row in texts.decided_scenarios()] == ["Bill\nCharged twice\nOrder 12"]
+    assert [choice.ask.text for choice in scenarios.choices()] == ["Bill\nCharged twice\nOrder 12"]
 
 
 def test_a_scenario_is_learnt_from_the_notes_of_calls_that_have_some():
     for number, notes in enumerate(["Wants money back", ""]):
         choose(call=Call.objects.create(call_id=str(number), started_at=START, notes=notes))
 
-    assert [row.text for row in texts.decided_scenarios()] == ["Wants money back"]
+    assert [choice.ask.text for choice in scenarios.choices()] == ["Wants money back"]
 
 
 def test_a_label_is_described_by_its_name_in_words_and_its_description():

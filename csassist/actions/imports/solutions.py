@@ -25,7 +25,7 @@ def read(path: Path, spelling: Spelling) -> Table:
 def store(table: Table, summary: Summary) -> None:
     stored = {folded(key): key for key in Scenario.objects.values_list("key", flat=True)}
     keys = pl.Series([stored.get(folded(key), key) for key in table.rows["scenario"]], dtype=pl.String)
-    updates = overwrite(*table.present - {"scenario"})
+    updates = overwrite(*table.present - {"scenario"}) | {"revision": "stored.revision + 1"}
     rows = table.rows.with_columns(key=keys)
     summary.added = write(Scenario, rows, unique="key", updates=updates, advance=summary.advance)
     summary.note_unused(table)

@@ -17,7 +17,8 @@ class Command(SiteCommand):
         parser.add_argument(
             "file",
             type=Path,
-            help="mail: text, or subject and body; scenarios: text; call-questions: customer_id and started_at",
+            help="mail: text, or subject and body; scenarios: text, and perhaps customer_id, agent and started_at; "
+            "call-questions: customer_id and started_at",
         )
         add_spelling_arguments(parser)
 

@@ -19,7 +19,7 @@ from csassist.ml.text.lessons import TextLesson
 from csassist.ml.text.members import Meaning, Member
 from csassist.ml.text.panel import Larger, Members, Panel, join, similarities
 from csassist.ml.text.pupils import EncoderPupil, LstmPupil, StudentPupil, reduced_embeddings
-from csassist.ml.text.seating import SLOWER, Audition
+from csassist.ml.text.seating import Audition
 from csassist.ml.text.student import Gate, Student
 from csassist.ml.text.texts import Tokens
 from csassist.ml.text.variants import make_variants
@@ -81,7 +81,7 @@ class _School:
         if self._larger:
             report = self._stage("Reading the examples with a larger encoder", 0, 0.05)
             self._larger_vectors = self._larger.encode(corpus.texts.strings, report)
-        embeddings = reduced_embeddings(corpus)
+        embeddings = reduced_embeddings(corpus.encoder, corpus.tokens)
         self._tuned = EncoderPupil(corpus)
         self._lstm = LstmPupil(corpus, embeddings)
         self._student = StudentPupil(corpus, embeddings)
@@ -147,7 +147,8 @@ class _School:
 
 
 def _only(seated: Collection[str], members: Members) -> Members:
-    return replace(members, **dict.fromkeys(SLOWER.keys() - seated))
+    kept = {name: getattr(members, name) for name in seated}
+    return Members(members.encoder, members.quick, **kept)
 
 
 def _find_larger(name: str) -> Encoder | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,7 +47,7 @@ def train(module: nn.Module, tokens: Tokens, rows: np.ndarray, loss: Loss, cours
         report(done / steps)
         ids, mask = table.padded(batch, table.width(batch))
         mask[:, 1:] &= random.random(mask[:, 1:].shape) >= course.hidden_share
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             outputs = module(torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device))
         loss(outputs.float(), batch).backward()
         nn.utils.clip_grad_norm_(dense, 1.0, foreach=True)
@@ -80,12 +81,12 @@ def _optimisers(module: nn.Module, course: Course) -> list[torch.optim.Optimizer
         if isinstance(part, nn.Embedding) and part.sparse
     ]
     body = [weights.pop(name) for name in list(weights) if name.startswith("body.")]
-    groups = [{"params": list(weights.values())}, {"params": body, "lr": course.body_rate}]
+    groups: list[dict[str, Any]] = [{"params": list(weights.values())}, {"params": body, "lr": course.body_rate}]
     dense = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
     return [dense, *(torch.optim.SparseAdam([table], 2 * LEARNING_RATE) for table in tables)]
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Without the instructions it is emulated, and slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

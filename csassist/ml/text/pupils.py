@@ -9,6 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from csassist.ml.runtime import FastNetwork
 from csassist.ml.text.corpus import Corpus
+from csassist.ml.text.encoder import Encoder
 from csassist.ml.text.fitting import Course, Loss, Report, train
 from csassist.ml.text.networks import WIDTH, TextCnn, TunedEncoder, WordLstm
 from csassist.ml.text.texts import Tokens
@@ -134,10 +135,10 @@ class StudentPupil(Pupil):
         return cross_entropy(outputs, _like(outputs, self._targets[rows]))
 
 
-def reduced_embeddings(corpus: Corpus) -> Tensor:
-    """The encoder's token embeddings, reduced by PCA along what sets this corpus's tokens apart."""
-    table = torch.from_numpy(corpus.encoder.embedding_table())
-    used = table[sorted({token for row in corpus.tokens for token in row})]
+def reduced_embeddings(encoder: Encoder, tokens: Tokens) -> Tensor:
+    """The encoder's token embeddings, reduced by PCA along what sets these texts' tokens apart."""
+    table = torch.from_numpy(encoder.embedding_table())
+    used = table[sorted({token for row in tokens for token in row})]
     axes = torch.linalg.eigh(used.T.cov()).eigenvectors[:, -WIDTH:]
     reduced = (table @ axes - used.mean(dim=0) @ axes) / (2 * (used @ axes).std())
     return nn.functional.pad(reduced, (0, WIDTH - reduced.shape[1]))
