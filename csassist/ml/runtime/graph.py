@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import onnx
 from onnx.helper import make_graph, make_node, make_opsetid, np_dtype_to_tensor_dtype
-from onnx.numpy_helper import from_array
 
 from csassist.ml.runtime.cpu import Graph
-from csassist.ml.runtime.int8 import MICROSOFT, SHARED, quantise_products
+from csassist.ml.runtime.int8 import MICROSOFT, quantise
 
 
 def assemble(exported: bytes, weights: dict[str, np.ndarray], ranges: Mapping[str, np.ndarray] | None = None) -> Graph:
@@ -25,11 +24,10 @@ def assemble(exported: bytes, weights: dict[str, np.ndarray], ranges: Mapping[st
 
     nodes = list(_widen_lookups(list(graph.node), halved))
     if ranges is not None:
-        nodes = list(quantise_products(nodes, weights, ranges))
+        nodes = list(quantise(nodes, weights, ranges))
     used = {name for node in nodes for name in node.input} - {port.name for port in ports}
     constants = sorted(used & weights.keys())
     initializers = [_placeholder(name, weights[name]) for name in constants]
-    initializers += [from_array(array, name) for name, array in SHARED.items() if name in used]
 
     graph.CopyFrom(make_graph(nodes, graph.name, ports, graph.output, initializers))
     if all(opset.domain != MICROSOFT for opset in model.opset_import):
