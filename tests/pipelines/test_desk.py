@@ -25,7 +25,7 @@ def labels():
 @pytest.fixture
 def scenarios():
     scenarios = teach_scenarios()
-    train_here(Family.SCENARIOS)
+    train_here(Family.SCENARIOS, quick=True)
     return scenarios
 
 

@@ -92,8 +92,7 @@ def test_new_and_changed_scenarios_are_recommended_without_training(tmp_path, mo
     assert str(voucher.pk) not in answer("jazz quiz 77").labels
 
 
-def test_a_large_catalogue_has_a_classifier_only_for_scenarios_with_examples(monkeypatch):
-    monkeypatch.setattr(learning, "MAX_TAUGHT", 4)
+def test_the_classifier_has_only_scenarios_with_examples_and_the_others_are_still_found():
     Scenario.objects.bulk_create(Scenario(key=word, title=word) for word in (VOUCHER, "jazz quiz 77", "1999 zzz"))
     taught = teach_scenarios()
 
@@ -101,6 +100,16 @@ def test_a_large_catalogue_has_a_classifier_only_for_scenarios_with_examples(mon
 
     assert set(serving.serve(Family.SCENARIOS).model.classifier.labels) == {str(one.pk) for one in taught.values()}
     assert [best(VOUCHER), best("hello abroad")] == [VOUCHER, "roaming"]
+
+
+def test_scenarios_beyond_the_classifiers_room_are_still_found(monkeypatch):
+    monkeypatch.setattr(learning, "MAX_TAUGHT", 2)
+    teach_scenarios()
+
+    train_here(Family.SCENARIOS)
+
+    assert len(serving.serve(Family.SCENARIOS).model.classifier.labels) == 2
+    assert [best("Delivery"), best("hello abroad")] == ["delivery", "roaming"]
 
 
 def test_agents_choices_change_the_next_version():

@@ -61,6 +61,13 @@ def test_a_scenario_is_learnt_from_the_notes_of_calls_that_have_some():
     assert [choice.ask.text for choice in scenarios.choices()] == ["Wants money back"]
 
 
+@pytest.mark.parametrize(("assigned_at", "is_known"), [(START - HOUR, True), (START + HOUR, False)])
+def test_a_cases_agent_counts_only_if_they_had_it_when_the_customer_wrote(agent, assigned_at, is_known):
+    choose(case=waiting_case("Charged twice", assignee=agent, assigned_at=assigned_at))
+
+    assert [choice.ask.agent for choice in scenarios.choices()] == [agent.pk if is_known else None]
+
+
 def test_a_label_is_described_by_its_name_in_words_and_its_description():
     label = Label.objects.create(name="card_arrival", description="Where is my card?")
 

@@ -15,7 +15,7 @@ from csassist.ml.scenarios.reranking import fit_weights, rerank
 from csassist.ml.scenarios.retrieval import Retrieval, Shortlists
 from csassist.ml.scenarios.sampling import Practice
 from csassist.ml.text import TextLesson, learn_text
-from csassist.ml.text.doubt import Doubt
+from csassist.ml.text.doubt import FEW_ROWS, Doubt
 from csassist.ml.text.examples import families
 from csassist.ml.text.language import choose_encoder
 from csassist.ml.text.texts import clean
@@ -106,8 +106,8 @@ class _Stage:
 
 
 def _taught(counts: Counter[str], keys: list[str]) -> list[str]:
-    """The classifier's scenarios: all of a small catalogue, or else those with most examples, and two at least."""
-    if len(keys) <= MAX_TAUGHT:
+    """The classifier's scenarios: those with most examples, and two at least. On day one, all of a small catalogue."""
+    if counts.total() < FEW_ROWS and len(keys) <= MAX_TAUGHT:
         return keys
     return sorted(keys, key=lambda key: -counts[key])[: np.clip(len(counts), 2, MAX_TAUGHT)]
 

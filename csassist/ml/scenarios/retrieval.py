@@ -1,7 +1,7 @@
 """The coarse stage: the few likeliest scenarios of the whole catalogue.
 
 The text classifier speaks for the scenarios that it was taught. Any other is a newcomer: added or described anew since,
-or one of thousands without examples. A newcomer wins a text when its description suits the text better than any taught
+or without examples. A newcomer wins a text when its description suits the text better than any taught
 description does, and about as well as the examples of the nearest taught scenario.
 """
 
