@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,15 +27,15 @@ def compiled(name: str) -> Path:
     """A folder in Hugging Face's cache with `tokenizer.json` and the encoder as a `FastNetwork`."""
     try:
         cache = cached_assets_path("csassist", "encoders")
-        if (folder := _find_compiled(name, cache)) is None:
-            with FileLock(cache / "lock"):
-                folder = _find_compiled(name, cache) or _compile(name, cache)
+        if not (cache / _key(name)).exists():
+            # Unless transformers is here already, a process that only serves would carry it for good.
+            (_compile if "transformers" in sys.modules else _compile_apart)(name, cache)
     except OSError as error:
         raise Refused(
             f"The text encoder {name} could not be prepared: {error}. "
             "Set the environment variable HF_HOME to a folder that can be written to, and try again."
         ) from error
-    return folder
+    return cache / _key(name)  # A download changes the key.
 
 
 def read_network(name: str) -> "SentenceNetwork":
@@ -42,24 +44,26 @@ def read_network(name: str) -> "SentenceNetwork":
     return SentenceNetwork(_fetch(name)[1])
 
 
-def _find_compiled(name: str, cache: Path) -> Path | None:
-    folder = cache / _key(name)
-    return folder if folder.exists() else None
+def _compile_apart(name: str, cache: Path) -> None:
+    child = subprocess.run([sys.executable, "-P", "-m", __name__, name, cache], stderr=subprocess.PIPE, text=True)
+    if child.returncode:
+        raise Refused(child.stderr.strip() or f"Preparing the text encoder {name} was stopped. Is memory short?")
 
 
-def _compile(name: str, cache: Path) -> Path:
+def _compile(name: str, cache: Path) -> None:
+    """One process does it while others wait, and the folder is moved into place whole."""
     from csassist.ml.runtime.transformer import SentenceNetwork
 
-    wrapper, network = _fetch(name)
-    tokenizer = wrapper.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(min(MAX_TOKENS, wrapper.model_max_length))
-    # Moved into place whole, so that no process ever reads half of it.
-    with TemporaryDirectory(dir=cache) as scratch:
-        folder = Path(scratch, "encoder")
-        FastNetwork.compile(SentenceNetwork(network), quantise=True).save(folder)
+    with FileLock(cache / "lock"), TemporaryDirectory(dir=cache) as scratch:
+        if (cache / _key(name)).exists():
+            return
+        wrapper, network = _fetch(name)
+        FastNetwork.compile(SentenceNetwork(network), quantise=True).save(folder := Path(scratch, "encoder"))
+        tokenizer = wrapper.backend_tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(min(MAX_TOKENS, wrapper.model_max_length))
         tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-        return folder.replace(cache / _key(name))
+        folder.replace(cache / _key(name))
 
 
 def _key(name: str) -> str:
@@ -110,3 +114,10 @@ def _read(source: str) -> tuple[Any, Any]:
         source, dtype="float32", use_safetensors=True, trust_remote_code=False
     )
     return tokenizer, network
+
+
+if __name__ == "__main__":
+    try:
+        _compile(sys.argv[1], Path(sys.argv[2]))
+    except (Refused, OSError) as failure:
+        sys.exit(str(failure))

@@ -73,12 +73,12 @@ def test_an_encoder_whose_files_change_is_compiled_again(encoder, other_encoder,
     assert Encoder(folder).fingerprint == pytest.approx(Encoder.shared(other_encoder).fingerprint)
 
 
-def test_a_compiled_encoder_serves_on_a_cpu_without_torch(encoder):
+def test_a_process_that_only_serves_on_a_cpu_never_imports_torch(encoder, tmp_path):
     script = "import sys, csassist.ml.text as text; text.Encoder(sys.argv[1]); print(*sys.modules)"
 
     imported = subprocess.check_output(
-        [sys.executable, "-c", script, Encoder.shared(encoder).name],
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+        [sys.executable, "-c", script, encoder],
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "HF_ASSETS_CACHE": str(tmp_path)},
         text=True,
     ).split()
 
