@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from csassist.actions.upkeep import note_heartbeat
-from csassist.models import Decision, Example, Family, Label, Prediction, Scenario, Team
+from csassist.models import Conversation, Decision, Example, Family, Label, Prediction, Scenario, Team
 from csassist.pipelines.desk import score_waiting_cases
 from csassist.pipelines.drift import watch_for_drift
 from csassist.pipelines.explaining import explain_waiting
@@ -61,6 +61,17 @@ def test_a_report_finds_mislabelled_rows_and_one_click_settles_each(client, labe
         ("refund invoice charge please", labels["Billing"].pk),
     ]
     assert page_of(client, train()).context["reviews"] == []
+
+
+def test_a_conversation_with_the_wrong_scenario_can_be_relabelled_too(client):
+    scenarios = teach_scenarios()
+    turns = [{"speaker": "customer", "text": text} for text in ("invoice", "charge", "refund", "thanks")]
+    chat = Conversation.objects.create(external_id="wrong", scenario=scenarios["Roaming"], turns=turns)
+
+    ((suspect, _, _),) = page_of(client, train(Family.SCENARIOS)).context["reviews"]
+    client.post(f"/manage/models/suspects/{suspect.pk}/", {"outcome": "relabel"}, headers=HTMX)
+
+    assert fresh(chat).scenario == scenarios["Billing"]
 
 
 def test_a_suspect_of_a_sensitive_label_is_hidden_and_goes_with_its_example(client, labels):

@@ -58,6 +58,19 @@ def test_a_clearly_worse_version_is_kept_out_of_service_even_with_no_new_rows(th
     assert second.verdict.startswith("Clearly worse, so version 1 stays in service. On 63 examples")
 
 
+def test_the_first_version_serves_while_the_second_trains_and_progress_never_goes_back(then_a_poor_lesson):
+    teach_mail()
+    seen = []
+
+    train_here(
+        Family.MAIL,
+        progress=lambda stage, done: seen.append((done, ModelVersion.objects.filter(in_service=True).count())),
+    )
+
+    assert seen == sorted(seen)
+    assert seen[-1][1] == 1
+
+
 def test_a_quick_training_stops_at_the_first_version(then_a_poor_lesson):
     teach_mail()
 
