@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -26,7 +26,8 @@ def unsettled_sources(family: str, choice_ids: Collection[int]) -> Iterator[tupl
     answer = "label" if family == Family.MAIL else "scenario"
     imported = Example.objects if family == Family.MAIL else Conversation.objects
     for rows in (imported.all(), *(newest_decisions(Family(family), about) for about in ("case", "call"))):
-        unsettled = rows.filter(**{f"{answer}__in": choice_ids}).exclude(suspects__is_settled=True).iterator()
+        teaching = rows.filter(**{f"{answer}__in": choice_ids})
+        unsettled: Iterator[Any] = teaching.exclude(suspects__is_settled=True).iterator()
         while sources := list(islice(unsettled, AT_ONCE)):
             for source, text in zip(sources, _texts(sources), strict=True):
                 yield source, getattr(source, f"{answer}_id"), text
