@@ -65,7 +65,8 @@ def learn_cascade(
         network = school.revise_student(_only(teaching, members), teachers)
 
     scores, targets = audition.scores(seated), corpus.targets[corpus.held]
-    panel = Panel(_only(seated, members), audition.blend(seated), min_similarity(corpus, similarities(scores)))
+    limit = min_similarity(similarities(scores), len(corpus.labels))
+    panel = Panel(_only(seated, members), audition.blend(seated), limit)
     blend = Blend.fit({"student": student_scores}, targets, {"student": 1.0}, corpus.unseen)
     own = blend.probabilities({"student": student_scores})
     gate = Gate.fit(student_scores, own, panel.blend.probabilities(scores), targets)

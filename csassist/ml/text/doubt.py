@@ -40,7 +40,7 @@ class Doubt:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"curve": [CurvePoint(*point) for point in stored["curve"]]})
+        return replace(cls(**stored), curve=[CurvePoint(*point) for point in stored["curve"]])
 
     def with_precision(self, precision: float) -> Self:
         return replace(self, precision=precision)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from csassist.ml.device import best_device
 from csassist.ml.runtime.batches import Rows
@@ -47,7 +48,8 @@ def train(module: nn.Module, tokens: Tokens, rows: np.ndarray, loss: Loss, cours
         report(done / steps)
         ids, mask = table.padded(batch, table.width(batch))
         mask[:, 1:] &= random.random(mask[:, 1:].shape) >= course.hidden_share
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        # On texts this short, plain attention trains faster than the fused kinds.
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)), sdpa_kernel(SDPBackend.MATH):
             outputs = module(torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device))
         loss(outputs.float(), batch).backward()
         nn.utils.clip_grad_norm_(dense, 1.0, foreach=True)

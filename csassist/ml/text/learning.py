@@ -48,7 +48,7 @@ def learn_text(
 
     progress("Learning from every example", QUICK_SHARE * 0.8)
     members = Members(corpus.encoder, _fit_members(corpus, corpus.rows))
-    panel = Panel(members, blend, min_similarity(corpus, similarities(scores)))
+    panel = Panel(members, blend, min_similarity(similarities(scores), len(corpus.labels)))
     yield TextLesson.of(corpus, panel, None, scores, precision)
 
     if len(corpus.held) >= FEWEST_ROWS_FOR_CASCADE:

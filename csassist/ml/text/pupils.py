@@ -109,7 +109,7 @@ class LstmPupil(MemberPupil):
 class StudentPupil(Pupil):
     """It learns from the corpus, and from further texts that the panel has `taught` it the probabilities of."""
 
-    course = Course(epochs=8, tokens=2_500_000, batch_size=128)
+    course = Course(epochs=8, tokens=4_000_000, batch_size=128)
 
     def __init__(self, corpus: Corpus, token_vectors: Tensor) -> None:
         module = TextCnn(len(token_vectors), len(corpus.labels))

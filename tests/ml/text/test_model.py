@@ -159,3 +159,17 @@ def test_the_real_encoder_knows_paraphrases_and_foreign_topics():
     assert trained.settings["encoder"] == ENGLISH_ENCODER
     assert best(trained.model, ["You billed me twice", "Locked out of the account"]) == ["bill", "login"]
     assert trained.model.predict(["A recipe for banana bread"])[0].abstained
+
+
+def test_templated_examples_do_not_make_paraphrases_unfamiliar():
+    templated = [
+        TextExample(f"Hello, {problem}. My customer number is {number}.", label)
+        for label, problems in PROBLEMS.items()
+        for problem in problems
+        for number in range(100, 112)
+    ]
+    model = quick(templated, descriptions=DESCRIPTIONS).model
+
+    beliefs = model.believe(["You billed me twice", "Locked out of the account", "A recipe for banana bread"])
+
+    assert beliefs.unfamiliar.tolist() == [False, False, True]
