@@ -1,11 +1,12 @@
 """Who may see what. Whoever can see a case or a call may work on it."""
 
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
-from csassist.models import Call, Case, Customer, Queue, Team, User
+from csassist.models import Call, Case, Customer, Label, Queue, Team, User
 
 # New mail stays out of sight while a worker routes it. If none has by now, triage gets to see it.
 ROUTING_GRACE = timedelta(seconds=10)
@@ -28,14 +29,31 @@ def serves_triage(user: User) -> bool:
     return visible_queues(user).filter(is_triage=True).exists()
 
 
+def barred_labels(user: User) -> QuerySet[Label]:
+    """The sensitive labels that none of the user's teams is cleared for. No role is above this."""
+    return Label.with_retired.filter(cleared_teams__isnull=False).exclude(cleared_teams__members=user)
+
+
+def cleared_cases(user: User) -> QuerySet[Case]:
+    barred = barred_labels(user).values("pk")
+    return Case.objects.exclude(label__in=barred).exclude(guarded_as__in=barred)
+
+
 def visible_cases(user: User) -> QuerySet[Case]:
-    return Case.objects.all() if user.is_manager else Case.objects.filter(in_queues(list(visible_queues(user))))
+    return cleared_cases(user) if user.is_manager else cleared_cases(user).filter(in_queues(list(visible_queues(user))))
 
 
-def possible_assignees(queue_id: int | None) -> QuerySet[User]:
-    teams = Team.objects.filter(queues=queue_id) if queue_id else Team.objects.filter(queues__is_triage=True)
-    members = User.teams.through.objects.filter(team__in=teams).values("user")
-    return User.objects.filter(Q(pk__in=members) | Q(role__in=["manager", "admin"]), is_active=True)
+def possible_assignees(case: Case) -> QuerySet[User]:
+    teams = Team.objects.filter(queues=case.queue_id) if case.queue_id else Team.objects.filter(queues__is_triage=True)
+    people = User.objects.filter(Q(pk__in=_members(teams)) | Q(role__in=["manager", "admin"]), is_active=True)
+    for label_id in filter(None, {case.label_id, case.guarded_as_id}):
+        cleared = Team.objects.filter(cleared_labels=label_id)
+        people = people.filter(~Exists(cleared) | Q(pk__in=_members(cleared)))
+    return people
+
+
+def _members(teams: QuerySet[Team]) -> QuerySet[Any]:
+    return User.teams.through.objects.filter(team__in=teams).values("user")
 
 
 def calls_offered_to(user: User) -> QuerySet[Call]:

@@ -23,7 +23,9 @@ from csassist.models import (
     ThreadLink,
     User,
 )
+from csassist.models.catalogue import Priority
 from csassist.queries.cases import next_in_line
+from csassist.queries.routing import with_anger
 
 LONGEST_SNOOZE = timedelta(days=366)
 
@@ -47,8 +49,10 @@ def assign_case(case_id: int, *, to: User | None, by: User) -> None:
     """To nobody is back to the queue."""
     Site.lock()
     with changing(case_id, by=by) as case:
-        if to and not access.possible_assignees(case.queue_id).filter(pk=to.pk).exists():
-            raise Refused(f"{to} is in no team of this case's queue. Move the case first, or choose someone else.")
+        if to and not access.possible_assignees(case).filter(pk=to.pk).exists():
+            raise Refused(
+                f"{to} cannot see this case, being in no team that may. Move it first, or choose someone else."
+            )
         if to or not case.is_active:
             give_to(case, to)
         AuditEntry.record("case.assigned" if to else "case.released", case, by=by, **({"to": str(to)} if to else {}))
@@ -61,7 +65,7 @@ def relabel_case(case_id: int, *, label: Label, by: User) -> None:
     Site.lock()
     label.refresh_from_db()
     with changing(case_id, by=by) as case:
-        case.label, case.queue = label, label.queue or Queue.triage()
+        case.label, case.queue, case.guarded_as = label, label.queue or Queue.triage(), None
         case.source, case.confidence, case.rule, case.queue_is_fixed = Case.Source.PERSON, None, None, False
         Decision.objects.create(family=Family.MAIL, case=case, label=label, by=by)
         AuditEntry.record("case.relabelled", case, by=by, to=label.name)
@@ -79,6 +83,14 @@ def prioritise_case(case_id: int, *, priority: int, by: User) -> None:
     with changing(case_id, by=by) as case:
         case.priority, case.priority_is_fixed = priority, True
         AuditEntry.record("case.prioritised", case, by=by, to=case.get_priority_display())
+
+
+def judge_tone(case_id: int, *, is_angry: bool, by: User) -> None:
+    with changing(case_id, by=by) as case:
+        case.is_angry, case.tone_judged_at = is_angry, timezone.now()
+        if not case.priority_is_fixed:
+            case.priority = with_anger(case.rule.priority if case.rule else Priority.NORMAL, case)
+        AuditEntry.record("case.angry" if is_angry else "case.calm", case, by=by)
 
 
 def choose_scenario(case_id: int, *, scenario: Scenario, how: Decision.How, by: User) -> None:

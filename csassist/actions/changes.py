@@ -10,7 +10,7 @@ from django.utils import timezone
 from csassist import access, live
 from csassist.actions import clock
 from csassist.errors import Refused
-from csassist.models import Case, Queue, Site, User
+from csassist.models import Case, Label, Queue, Site, User
 
 
 @contextmanager
@@ -23,19 +23,29 @@ def changing(case_id: int, *, by: User | None) -> Iterator[Case]:
             raise Refused(f"Case {case_id} has moved to another team's queue, or was deleted.")
         if case.merged_into_id:
             raise Refused(f"Case {case_id} was merged into case {case.merged_into_id}. Carry on there.")
-        old_queue_id = case.queue_id
+        old_queue_id, old_labels = case.queue_id, (case.label_id, case.guarded_as_id)
         yield case
         if by and case.queue is None:
             case.queue = Queue.triage()
-        if case.queue_id != old_queue_id and case.assignee_id and not can_follow(case):
-            give_to(case, None)
+        if case.queue_id != old_queue_id or (case.label_id, case.guarded_as_id) != old_labels:
+            _require_a_cleared_team(case)
+            case.offered_to = case.offered_until = None
+            if case.assignee_id and not can_follow(case):
+                give_to(case, None)
         clock.set_deadline(case, case.queue or Queue.triage(), Site.get().hours)
         case.save()
         announce(case, old_queue_id)
 
 
+def _require_a_cleared_team(case: Case) -> None:
+    """Or nobody could see the case."""
+    sensitive = Label.with_retired.filter(pk__in=[case.label_id, case.guarded_as_id], cleared_teams__isnull=False)
+    if case.queue_id and (label := sensitive.exclude(cleared_teams__queues=case.queue_id).first()):
+        raise Refused(f"Case {case.pk} is guarded as {label}, and no team of {case.queue} is cleared for that.")
+
+
 def can_follow(case: Case) -> bool:
-    return access.possible_assignees(case.queue_id).filter(pk=case.assignee_id or 0).exists()
+    return access.possible_assignees(case).filter(pk=case.assignee_id or 0).exists()
 
 
 def announce(case: Case, old_queue_id: int | None = None) -> None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Model, ProtectedError
 
-from csassist import live
+from csassist import access, live
 from csassist.actions import routing
 from csassist.actions.people import has_admin
 from csassist.errors import Refused
 from csassist.models import AuditEntry, Case, Label, Queue, Rule, Site, Team, User
-from csassist.queries.routing import Router
+from csassist.queries.routing import Router, cleared_queues
 
 PREVIEWED_CASES = 1000
 
@@ -38,6 +38,12 @@ def delete_setting(doomed: Model, *, by: User) -> int:
             raise Refused("Triage cannot be deleted: it takes the mail that no other queue does.")
         doomed.cases.update(queue=Queue.triage(), queue_is_fixed=False)
         routing.update_deadlines([Queue.triage()])
+    if isinstance(doomed, Label) and doomed.cleared_teams.exists():
+        raise Refused(
+            f"Deleting {doomed} would show its cases to everyone. Retire it, or first untick its cleared teams."
+        )
+    if isinstance(doomed, Team) and (label := doomed.cleared_labels.first()):
+        raise Refused(f"{doomed} is cleared for the sensitive label {label}. Change that label first.")
     try:
         doomed.delete()
     except ProtectedError as error:
@@ -51,8 +57,14 @@ def _settle(changed: Model, had_admin: bool) -> int:
         raise Refused("Triage must have a team, or nobody would see the mail that the model is unsure of.")
     if had_admin and not has_admin():
         raise Refused("The site must keep an admin who can sign in. Make someone else an admin first.")
-    moved = routing.reroute_waiting_cases() if isinstance(changed, Label | Queue | Rule) else 0
-    if isinstance(changed, Queue | Team | User):
+    cleared = cleared_queues()
+    for label in Label.objects.filter(pk__in=cleared):
+        if (queue := label.queue or Queue.triage()).pk not in cleared[label.pk]:
+            raise Refused(
+                f"{label} is sensitive and goes to {queue}, so a team that is cleared for it must serve {queue}."
+            )
+    moved = routing.reroute_waiting_cases() if cleared or isinstance(changed, Label | Queue | Rule) else 0
+    if isinstance(changed, Label | Queue | Team | User):
         routing.release_unreachable_cases()
     live.publish(live.ACCESS_CHANGED, to=[live.EVERYONE])
     return moved
@@ -65,7 +77,7 @@ class Move:
     after: Queue
 
 
-def preview_moves(save: Callable[[], Model]) -> tuple[list[Move], int]:
+def preview_moves(save: Callable[[], Model], *, by: User) -> tuple[list[Move], int]:
     """Of how many recent cases, which would have gone to another queue under a change. Nothing is kept."""
     with transaction.atomic():
         Site.lock()
@@ -73,7 +85,7 @@ def preview_moves(save: Callable[[], Model]) -> tuple[list[Move], int]:
         save()
         after = Router()
         transaction.set_rollback(True)
-    recent = Case.objects.filter(merged_into=None).exclude(status=Case.Status.SPAM).exclude(queue=None)
+    recent = access.visible_cases(by).filter(merged_into=None).exclude(status=Case.Status.SPAM).exclude(queue=None)
     cases = list(recent.order_by("-pk")[:PREVIEWED_CASES])
     moves = [
         Move(case, before.queues[old.queue_id], after.queues[new.queue_id])

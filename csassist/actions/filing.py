@@ -133,6 +133,7 @@ class Filer:
             customer_email=email,
             mailbox=message.mailbox,
             follows=follows,
+            guarded_as_id=self.router.guard_of(follows) if follows else None,
             opened_at=message.at,
             updated_at=message.at,
         )
@@ -143,7 +144,8 @@ class Filer:
         else:
             set_status(case, Case.Status.CLOSED, message.at)
         placement = self.router.place(case, message if _needs_a_person(message) else None, None)
-        if placement.rule_id or not (self.has_model and case.scoring_asked_at):
+        # Where labels are sensitive, even a rule waits for the model to look.
+        if (placement.rule_id and not self.router.cleared_queues) or not (self.has_model and case.scoring_asked_at):
             routing.place(case, placement, self.router, self.hours)
         else:  # Triage's target holds until a worker routes it, if one ever does.
             clock.set_deadline(case, self.router.triage, self.hours)

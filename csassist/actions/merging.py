@@ -12,6 +12,7 @@ from csassist.actions.messages import preview_of
 from csassist.errors import Refused
 from csassist.models import AuditEntry, Case, Draft, Message, Site, User
 from csassist.queries.conversation import customer_thread, responses
+from csassist.queries.routing import Router
 
 
 @transaction.atomic
@@ -37,6 +38,9 @@ def _is_same_party(case: Case, into: Case) -> bool:
 
 def absorb(case: Case, *, into: Case) -> None:
     case.messages.update(case=into)
+    if (guard := Router().guard_of(case)) and guard not in (into.label_id, into.guarded_as_id):
+        into.guarded_as_id, into.queue = guard, case.queue
+    into.is_angry |= case.is_angry
     for draft in case.drafts.all():
         to = into.customer_email if draft.mode == Draft.Mode.REPLY else draft.to
         kept, _ = into.drafts.get_or_create(author=draft.author, mode=draft.mode, defaults={"to": to})
@@ -85,6 +89,7 @@ def split_case(case_id: int, *, message_id: int, by: User) -> Case:
             mailbox=case.mailbox,
             queue=case.queue,
             follows=case,
+            guarded_as_id=Router().guard_of(case),
             opened_at=first.at,
             updated_at=moving[-1].at,
             scoring_asked_at=timezone.now(),

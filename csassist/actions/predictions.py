@@ -1,19 +1,23 @@
 """Storing what the models answered, and acting on it where no person has."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from csassist import live
 from csassist.actions.calls import announce_call
+from csassist.actions.changes import announce
+from csassist.actions.offers import offer_cases
 from csassist.actions.routing import reroute
 from csassist.models import Call, Case, Prediction, Site
+from csassist.queries.datasets.texts import customer_messages
+from csassist.queries.routing import with_anger
 
 
 @live.batched()
 @transaction.atomic
-def record_case_predictions(scored: Sequence[tuple[Case, list[Prediction]]]) -> None:
+def record_case_predictions(scored: Sequence[tuple[Case, list[Prediction]]], *, angry: Collection[int] = ()) -> None:
     """A case that got a new message meanwhile keeps its request, and is scored again."""
     Site.lock()
     current = Case.objects.select_for_update().filter(pk__in=[case.pk for case, _ in scored]).order_by("pk")
@@ -27,9 +31,22 @@ def record_case_predictions(scored: Sequence[tuple[Case, list[Prediction]]]) -> 
     Case.objects.filter(pk__in=answered).update(scoring_asked_at=None)
 
     cases = Case.objects.filter(pk__in=[case.pk for case, _ in owed])
+    _mark_angry(cases.filter(pk__in=angry, is_angry=False))
     reroute(cases.filter(Q(assignee=None, status__in=Case.ACTIVE) | Q(queue=None)))
+    offer_cases(cases)
     for case_id, queue_id in cases.filter(status__in=Case.ACTIVE).values_list("pk", "queue"):
         live.publish(f"case-{case_id}", to=[live.queue(queue_id)])
+
+
+def _mark_angry(cases: QuerySet[Case]) -> None:
+    """A person's judgement holds until the customer writes again."""
+    later_mail = customer_messages().filter(case=OuterRef("pk"), at__gt=OuterRef("tone_judged_at"))
+    for case in cases.filter(Q(tone_judged_at=None) | Exists(later_mail)):
+        case.is_angry = True
+        if not case.priority_is_fixed:
+            case.priority = with_anger(case.priority, case)
+        case.save(update_fields=["is_angry", "priority"])
+        announce(case)
 
 
 @transaction.atomic

@@ -10,9 +10,19 @@ from csassist.actions import clock
 from csassist.actions.scoring import ask_for_scoring
 from csassist.business_hours import BusinessHours
 from csassist.models import Case, Queue, Site, Team
-from csassist.queries.routing import Placement, Router
+from csassist.queries.routing import Placement, Router, cleared_queues
 
-PLACEMENT_FIELDS = ["queue", "source", "label", "confidence", "rule", "queue_is_fixed", "priority", "due_at"]
+PLACEMENT_FIELDS = [
+    "queue",
+    "source",
+    "label",
+    "confidence",
+    "rule",
+    "queue_is_fixed",
+    "priority",
+    "guarded_as",
+    "due_at",
+]
 
 
 def waiting_cases() -> QuerySet[Case]:
@@ -64,6 +74,9 @@ def release_unreachable_cases() -> None:
     """After a change of teams or users, no case may be left with someone who cannot open it."""
     serves = Team.objects.filter(members=OuterRef("assignee"), queues=OuterRef("queue"))
     release_cases(Case.objects.filter(Q(assignee__is_active=False) | Q(~Exists(serves), assignee__role="agent")))
+    for label_id in cleared_queues():
+        guarded = Case.objects.filter(Q(label=label_id) | Q(guarded_as=label_id))
+        release_cases(guarded.exclude(assignee__teams__cleared_labels=label_id))
 
 
 def update_deadlines(queues: Iterable[Queue]) -> None:

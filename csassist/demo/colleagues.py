@@ -48,7 +48,7 @@ def _oldest_beyond(kept: int, status: Case.Status) -> Case | None:
 
 
 def _colleague_for(random: Random, case: Case) -> User:
-    able = access.possible_assignees(case.queue_id).filter(username__in=NAMES)
+    able = access.possible_assignees(case).filter(username__in=NAMES)
     return case.assignee or random.choice(list(able) or [_manager()])
 
 

@@ -1,6 +1,6 @@
 """What a classifier answers, and how good its answers are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -20,14 +20,26 @@ class Ranking:
     def reciprocal_rank(self, truth: str) -> float:
         return 1 / (self.labels.index(truth) + 1) if truth in self.labels else 0.0
 
+    def merging(self, successors: Mapping[str, str]) -> "Ranking":
+        """With some labels counted as others."""
+        merged: dict[str, float] = {}
+        for label, confidence in zip(self.labels, self.confidences, strict=True):
+            label = successors.get(label, label)
+            merged[label] = merged.get(label, 0) + confidence
+        order = sorted(merged, key=lambda label: -merged[label])
+        return Ranking(tuple(order), tuple(merged[label] for label in order), self.abstained)
+
 
 def rank(probabilities: np.ndarray, labels: Sequence[str], abstained: np.ndarray) -> list[Ranking]:
-    order = np.argsort(-probabilities, axis=1, kind="stable")[:, :TOP]
-    confidences = np.take_along_axis(probabilities, order, axis=1)
-    return [
-        Ranking(tuple(labels[place] for place in places), tuple(row), unsure)
-        for places, row, unsure in zip(order.tolist(), confidences.tolist(), abstained.tolist(), strict=True)
-    ]
+    left, rows = probabilities.copy(), np.arange(len(probabilities))
+    names, confidences = [], []
+    # A few passes for the best that is left cost far less than sorting every label.
+    for _ in range(min(TOP, len(labels))):
+        best = left.argmax(axis=1)
+        names.append([labels[place] for place in best.tolist()])
+        confidences.append(left[rows, best].tolist())
+        left[rows, best] = -np.inf
+    return list(map(Ranking, zip(*names, strict=True), zip(*confidences, strict=True), abstained.tolist()))
 
 
 def figures(rankings: Sequence[Ranking], truth: Sequence[str]) -> dict[str, float | None]:

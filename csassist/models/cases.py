@@ -44,6 +44,17 @@ class Case(models.Model):
     source = models.CharField(max_length=10, choices=Source, blank=True, help_text="Empty until routed.")
     rule = models.ForeignKey("Rule", models.SET_NULL, null=True, related_name="cases")
     queue_is_fixed = models.BooleanField(default=False, help_text="A rule or a person chose the queue itself.")
+    guarded_as = models.ForeignKey(
+        "Label",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="A sensitive label that it has or may deserve. Only a person's relabelling lifts this.",
+    )
+    is_angry = models.BooleanField(default=False)
+    tone_judged_at = models.DateTimeField(null=True, help_text="A person has judged the tone of mail up to this time.")
+    offered_to = models.ForeignKey("User", models.SET_NULL, null=True, related_name="offers")
+    offered_until = models.DateTimeField(null=True)
     scoring_asked_at = models.DateTimeField(null=True, help_text="Set while the models owe this case an answer.")
 
     stored_at = models.DateTimeField(default=timezone.now)
@@ -72,6 +83,10 @@ class Case(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in self.ACTIVE
+
+    @property
+    def is_on_offer(self) -> bool:
+        return bool(self.offered_until and self.offered_until > timezone.now() and not self.assignee_id)
 
 
 class Draft(models.Model):
@@ -125,3 +140,14 @@ class Viewing(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user_id} views {self.case_id}"
+
+
+class Tick(models.Model):
+    """A step of a solution that has been done, on a case or a call."""
+
+    case = models.ForeignKey(Case, models.CASCADE, null=True, related_name="ticks")
+    call = models.ForeignKey("Call", models.CASCADE, null=True, related_name="ticks")
+    step = models.CharField(max_length=40, help_text="Made from the step's words, so it survives edits to the others.")
+
+    def __str__(self) -> str:
+        return self.step

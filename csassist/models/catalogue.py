@@ -1,5 +1,7 @@
 """What managers maintain: labels and their queues, rules, questions, and the scenario-solution table."""
 
+from typing import Any
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
@@ -23,6 +25,11 @@ class Queue(Named):
         default=8,
         validators=[MinValueValidator(0.05), MaxValueValidator(1000)],
         help_text="Business hours from a customer's message to our answer. Leave empty for no target.",
+    )
+    offers_cases = models.BooleanField(
+        "offer each case to the agent who handles its label best",
+        default=False,
+        help_text="For ten minutes it is first in that agent's Next case, and last in everyone else's.",
     )
 
     class Meta(Named.Meta):
@@ -49,6 +56,12 @@ class Scenario(models.Model):
     description = models.TextField(blank=True, help_text="How customers describe the problem.")
     solution = models.TextField()
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.STEPS)
+    revision = models.PositiveIntegerField(
+        default=0,
+        editable=False,
+        db_index=True,
+        help_text="Rises with each change, which tells models to read it again.",
+    )
 
     class Meta:
         ordering = [Lower("title")]
@@ -56,16 +69,50 @@ class Scenario(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    def save(self, **options: Any) -> None:
+        if not self._state.adding:
+            self.revision = models.F("revision") + 1
+            if options.get("update_fields"):
+                options["update_fields"] = [*options["update_fields"], "revision"]
+        super().save(**options)
+
+    @property
+    def has_steps(self) -> bool:
+        return self.kind == self.Kind.STEPS
+
     @property
     def is_answer(self) -> bool:
         """Only an answer may reach a customer."""
         return self.kind == self.Kind.ANSWER
 
 
+class LabelsInUse(models.Manager["Label"]):
+    def get_queryset(self) -> models.QuerySet["Label"]:
+        return super().get_queryset().filter(is_retired=False)
+
+
 class Label(Named):
     description = models.TextField(blank=True, help_text="What such mail is about. The model learns from this too.")
     queue = models.ForeignKey(Queue, models.SET_NULL, null=True, blank=True, related_name="labels")
     scenarios = models.ManyToManyField(Scenario, related_name="labels", blank=True)
+    cleared_teams = models.ManyToManyField(
+        "Team",
+        related_name="cleared_labels",
+        blank=True,
+        help_text="Tick any, and the label is sensitive: only their members see its cases, whatever their role.",
+    )
+    is_retired = models.BooleanField(
+        default=False, help_text="It stays on old cases, and is no longer given or learnt."
+    )
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
+
+    with_retired = models.Manager["Label"]()
+    objects = LabelsInUse()
+
+    @classmethod
+    def successors(cls) -> dict[int, int]:
+        """What a merged label stands for now. Older models and files still name it."""
+        return dict(cls.with_retired.exclude(merged_into=None).values_list("pk", "merged_into"))
 
 
 class Question(Named):

@@ -1,7 +1,7 @@
 """Scoring for the live desk, which carries on without a model that is missing or broken."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import polars as pl
 from django.db import Error
@@ -13,6 +13,8 @@ from csassist.actions.training import SERVED_BY
 from csassist.errors import Refused
 from csassist.models import Call, Case, Family, Prediction
 from csassist.pipelines.serving import serve
+from csassist.pipelines.tone import angry_among
+from csassist.queries.datasets import scenarios
 from csassist.queries.datasets.texts import said_in, story
 
 logger = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ def score_waiting_cases() -> int:
     """Answer every case that is owed an answer, and say how many there were."""
     count = 0
     while cases := claim_cases_to_score(CASES_AT_ONCE):
-        record_case_predictions(_score(cases))
+        record_case_predictions(_score(cases), angry=angry_among(cases))
         count += len(cases)
     return count
 
@@ -48,7 +50,7 @@ def predict_call(call_id: int) -> None:
 
 def suggest_for_call(call_id: int) -> None:
     if call := Call.objects.filter(pk=call_id).first():
-        for prediction in _predict(Family.SCENARIOS, pl.DataFrame({"text": [call.notes]})):
+        for prediction in _predict(Family.SCENARIOS, scenarios.frame([scenarios.about_call(call)])):
             record_call_prediction(call, prediction)
 
 
@@ -66,14 +68,17 @@ def _answers(family: Family) -> bool:
 def _score(cases: list[Case]) -> list[tuple[Case, list[Prediction]]]:
     said = said_in([case.pk for case in cases])
     openings = {case_id: messages[0].text for case_id, messages in said.items()}
-    stories = {case.pk: story(said[case.pk]) for case in cases if case.is_active and case.pk in said}
-    by_family = [_predict_texts(Family.MAIL, openings), _predict_texts(Family.SCENARIOS, stories)]
+    active = [case for case in cases if case.is_active and case.pk in said]
+    stories = {case.pk: scenarios.about_case(case, story(said[case.pk])) for case in active}
+    by_family = [
+        _predict_cases(Family.MAIL, openings, pl.DataFrame({"text": list(openings.values())})),
+        _predict_cases(Family.SCENARIOS, stories, scenarios.frame(stories.values())),
+    ]
     return [(case, [found[case.pk] for found in by_family if case.pk in found]) for case in cases]
 
 
-def _predict_texts(family: Family, texts: Mapping[int, str]) -> dict[int, Prediction]:
-    predictions = _predict(family, pl.DataFrame({"text": list(texts.values())})) if texts else []
-    return dict(zip(texts, predictions, strict=False))
+def _predict_cases(family: Family, case_ids: Collection[int], asks: pl.DataFrame) -> dict[int, Prediction]:
+    return dict(zip(case_ids, _predict(family, asks) if case_ids else [], strict=False))
 
 
 def _predict(family: Family, asks: pl.DataFrame) -> list[Prediction]:

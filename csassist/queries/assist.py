@@ -1,5 +1,8 @@
 """What the assist panel shows beside a case or a call."""
 
+import hashlib
+import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -57,3 +60,21 @@ def best_scenarios(about: Case | Call, chosen: Scenario | None) -> list[Guess[Sc
     if chosen and chosen not in best:
         best = [chosen, *best[: SHOWN - 1]]
     return [Guess(scenario, confidence.get(scenario)) for scenario in best]
+
+
+@dataclass(frozen=True)
+class Step:
+    key: str
+    text: str
+    is_done: bool
+
+
+def steps(scenario: Scenario, filled_solution: str, about: Case | Call) -> list[Step]:
+    """A step a line."""
+    done, seen, found = set(about.ticks.values_list("step", flat=True)), Counter[str](), []
+    for text in filter(None, map(str.strip, filled_solution.splitlines())):
+        words = re.sub(r"^\W*\d*\W+", "", text)  # Renumbering does not make it another step.
+        seen[words] += 1
+        key = hashlib.sha256(f"{scenario.pk} {seen[words]} {words}".encode()).hexdigest()[:20]
+        found.append(Step(key, text, key in done))
+    return found

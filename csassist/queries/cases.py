@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Case as Cases
+from django.db.models import Count, F, Q, QuerySet, When
+from django.utils import timezone
 
 from csassist import access
 from csassist.models import Case, Message, Queue, User
@@ -35,7 +37,7 @@ def case_list(user: User, *, view: str, queue: Queue | None = None, words: str =
         cases = _undelivered(user).order_by("-updated_at")
     elif view == "open":
         queues = [queue] if queue else switched_on_queues(user)
-        cases = Case.objects.filter(access.in_queues(queues), status=view).order_by(*MOST_URGENT_FIRST)
+        cases = access.cleared_cases(user).filter(access.in_queues(queues), status=view).order_by(*MOST_URGENT_FIRST)
     else:
         cases = access.visible_cases(user).filter(status=view).order_by("-updated_at")
     return cases.filter(merged_into=None).select_related("customer", "label", "queue", "assignee")
@@ -48,8 +50,11 @@ def _undelivered(user: User) -> QuerySet[Case]:
 
 def next_in_line(user: User) -> QuerySet[Case]:
     """The free cases of the queues that the user has switched on, most urgent first."""
-    free = Case.objects.filter(access.in_queues(switched_on_queues(user)), status=Case.Status.OPEN, assignee=None)
-    return free.order_by(*MOST_URGENT_FIRST)
+    cases = access.cleared_cases(user).filter(access.in_queues(switched_on_queues(user)))
+    is_on_offer = Q(offered_until__gt=timezone.now())
+    turn = Cases(When(is_on_offer & Q(offered_to=user), then=0), When(is_on_offer, then=2), default=1)
+    # An offer decides only between cases of one priority.
+    return cases.filter(status=Case.Status.OPEN, assignee=None).order_by("-priority", turn, *MOST_URGENT_FIRST)
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,8 @@ def counts(user: User) -> tuple[dict[str, int], list[QueueCount]]:
     queues = list(access.visible_queues(user))
     hidden = set(user.hidden_queues.values_list("pk", flat=True))
     triage_id = next((queue.pk for queue in queues if queue.is_triage), 0)
-    active = Case.objects.filter(access.in_queues(queues), status__in=Case.ACTIVE).values_list("status", "queue")
+    cases = access.cleared_cases(user).filter(access.in_queues(queues), status__in=Case.ACTIVE)
+    active = cases.values_list("status", "queue")
     by_view: Counter[str] = Counter(failed=_undelivered(user).count())
     by_queue: Counter[int] = Counter()
     for status, queue_id, count, mine in active.annotate(n=Count("*"), mine=Count("pk", filter=Q(assignee=user))):

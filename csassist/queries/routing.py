@@ -12,6 +12,8 @@ from csassist.models import Case, Family, Label, Message, Prediction, Queue, Rul
 from csassist.models.catalogue import Priority
 
 BATCH = 500
+# Showing a case to too few people costs less than showing it to too many, so a fair chance is enough to guard it.
+GUARDED_FROM = 0.2
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Placement:
     rule_id: int | None = None
     queue_is_fixed: bool = False
     priority: int = Priority.NORMAL
+    guarded_as_id: int | None = None
 
     @classmethod
     def of(cls, case: Case) -> Self:
@@ -41,16 +44,40 @@ class Router:
         self.triage = next(queue for queue in self.queues.values() if queue.is_triage)
         self.rules = list(Rule.objects.all())
         self._queue_of_label: dict[int | None, int | None] = dict(Label.objects.values_list("pk", "queue"))
+        self._successors = Label.successors()
+        self.cleared_queues = cleared_queues()
 
     def queue_for(self, label_id: int | None) -> int:
         return self._queue_of_label.get(label_id) or self.triage.pk
 
+    def guard_of(self, case: Case) -> int | None:
+        return next((pk for pk in (case.label_id, case.guarded_as_id) if pk in self.cleared_queues), None)
+
     def place(self, case: Case, first: Message | None, prediction: Prediction | None) -> Placement:
         if case.source == Case.Source.PERSON:
             queue_id = case.queue_id if case.queue_is_fixed else self.queue_for(case.label_id)
-            return replace(Placement.of(case), queue_id=queue_id)
-        placement = self._by_rule(first) or self._by_model(prediction)
-        return replace(placement, priority=case.priority) if case.priority_is_fixed else placement
+            placement, prediction = replace(Placement.of(case), queue_id=queue_id), None
+        else:
+            placement = self._by_rule(first) or self._by_model(prediction)
+        priority = case.priority if case.priority_is_fixed else with_anger(placement.priority, case)
+        return self._guard(replace(placement, priority=priority), case, prediction)
+
+    def _guard(self, placement: Placement, case: Case, prediction: Prediction | None) -> Placement:
+        """A case that may be sensitive goes where a cleared team sees it, whatever a rule says."""
+        ranking = prediction.ranking if prediction else []
+        likely = [self._successors.get(label_id, label_id) for label_id, chance in ranking if chance >= GUARDED_FROM]
+        label_id = next(
+            (pk for pk in [placement.label_id, case.guarded_as_id, *likely] if pk in self.cleared_queues), None
+        )
+        if label_id is None:
+            return placement
+        if placement.queue_id not in self.cleared_queues[label_id]:
+            home = self.queue_for(label_id)
+            queue_id = (
+                home if home in self.cleared_queues[label_id] else min(self.cleared_queues[label_id], default=home)
+            )
+            placement = replace(placement, queue_id=queue_id, queue_is_fixed=False)
+        return replace(placement, guarded_as_id=label_id)
 
     def _by_rule(self, first: Message | None) -> Placement | None:
         if rule := next((rule for rule in self.rules if first and matches(rule, first)), None):
@@ -63,6 +90,7 @@ class Router:
         if not (prediction and prediction.ranking):
             return Placement(self.triage.pk, Case.Source.NO_MODEL)
         label_id, confidence = prediction.ranking[0]
+        label_id = self._successors.get(label_id, label_id)
         if prediction.abstained or label_id not in self._queue_of_label:
             return Placement(self.triage.pk, Case.Source.UNSURE, None, confidence)
         return Placement(self.queue_for(label_id), Case.Source.MODEL, label_id, confidence)
@@ -74,6 +102,18 @@ class Router:
             answers = Prediction.objects.filter(case__in=batch, family=Family.MAIL).order_by("pk")
             newest = {prediction.case_id: prediction for prediction in answers}
             yield from ((case, self.place(case, firsts.get(case.pk), newest.get(case.pk))) for case in batch)
+
+
+def with_anger(priority: int, case: Case) -> int:
+    return max(priority, Priority.HIGH) if case.is_angry else priority
+
+
+def cleared_queues() -> dict[int | None, set[int]]:
+    """For each sensitive label, the queues that a cleared team serves."""
+    found: dict[int | None, set[int]] = {}
+    for label_id, queue_id in Label.cleared_teams.through.objects.values_list("label", "team__queues"):
+        found.setdefault(label_id, set()).update(filter(None, [queue_id]))
+    return found
 
 
 def _first_messages(cases: Sequence[Case]) -> dict[int, Message]:

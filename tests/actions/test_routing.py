@@ -129,7 +129,7 @@ def test_a_preview_changes_nothing_and_names_what_publishing_then_moves(cards, b
     def add_rule():
         return Rule.objects.create(name="Bob", senders=BOB, queue=bills)
 
-    [move], looked_at = preview_moves(add_rule)
+    [move], looked_at = preview_moves(add_rule, by=manager)
 
     assert (move.case, move.before, move.after, looked_at) == (bobs, cards, bills, 2)
     assert (list(Case.objects.order_by("pk").values()), Rule.objects.count()) == (before, 0)

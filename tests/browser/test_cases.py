@@ -120,3 +120,19 @@ def test_hostile_html_is_inert_and_inline_images_show(site, ana):
     expect(ana.locator(".case-head h2")).to_contain_text(markup)
     assert dialogs == []
     assert [url for url in fetched if "lure" in url] == []
+
+
+def test_a_ticked_step_is_still_ticked_after_a_reload(site, ana, tmp_path):
+    (tmp_path / "steps.csv").write_text('scenario,title,solution\nzebra,Zebra crossing,"1. Look left\n2. Look right"')
+    site.run("import", "solutions", str(tmp_path / "steps.csv"))
+    open_case(ana, arrive(site, ana))
+    ana.get_by_label("Search the solutions").fill("zebra")
+    button(ana.locator(".found"), "Use this").click()
+    chosen = ana.locator(".scenario.chosen")
+
+    with ana.expect_response(lambda response: response.status == 204 and "scenarios" in response.url):
+        chosen.get_by_label("Look right").check()
+    ana.reload()
+
+    expect(chosen.get_by_label("Look right")).to_be_checked()
+    expect(chosen.get_by_label("Look left")).not_to_be_checked()

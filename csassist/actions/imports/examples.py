@@ -36,7 +36,9 @@ def read(path: Path, spelling: Spelling) -> Table:
 def store(table: Table, summary: Summary) -> None:
     labels, texts = table.rows["label"], table.rows["text"]
     rows = table.rows.select(
-        "text", label_id=named_ids(Label, labels, summary), key=content_keys(labels.str.to_lowercase(), texts)
+        "text",
+        label_id=named_ids(Label, labels, summary).replace(Label.successors()),
+        key=content_keys(labels.str.to_lowercase(), texts),
     )
     summary.added = write(Example, rows, advance=summary.advance)
     summary.note_unused(table)

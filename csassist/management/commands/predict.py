@@ -1,4 +1,5 @@
 import csv
+import gc
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -24,5 +25,6 @@ class Command(SiteCommand):
 
     def handle(self, *, model: str, file: Path, **options: Any) -> None:
         served = serve(model)
+        gc.freeze()  # Or the collector would search all that is loaded, time after time, as the answers pile up.
         asks = served.recipe.read(file, spelling_from(options), with_truth=False)
         csv.writer(self.stdout, lineterminator="\n").writerows(served.recipe.tabulate(served.predict(asks)))

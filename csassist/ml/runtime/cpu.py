@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import onnxruntime
 
 from csassist.ml.device import cores
 from csassist.ml.runtime.batches import Rows
+from csassist.ml.runtime.threads import side_by_side
 
 # Few enough for a layer's results to stay in the processor's cache.
 TOKENS_PER_BATCH = 384
@@ -43,12 +43,7 @@ class CpuRunner:
             inputs = ChainMap({"ids": ids, "mask": mask}, self._weights)
             return rows, self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
 
-        batches = list(tokens.buckets(TOKENS_PER_BATCH))
-        if len(batches) == 1:
-            yield run_batch(batches[0])
-        else:
-            with ThreadPoolExecutor(cores()) as pool:
-                yield from pool.map(run_batch, batches)
+        return side_by_side(run_batch, list(tokens.buckets(TOKENS_PER_BATCH)), cores())
 
 
 def open_session(

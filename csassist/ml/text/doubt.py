@@ -1,6 +1,7 @@
 """When a text model abstains: it is unsure of the label, or has seen nothing like the text."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import sqrt
 from typing import Any, NamedTuple, Self
 
@@ -45,7 +46,7 @@ class Doubt:
     def with_precision(self, precision: float) -> Self:
         return replace(self, precision=precision)
 
-    @property
+    @cached_property
     def min_confidence(self) -> float:
         """The lowest confidence that safely gave the precision, and no lower than halfway from chance to certainty."""
         floor = min((1 + 1 / self.label_count) / 2, self.precision)

@@ -7,8 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from csassist.ml.device import cores
 from csassist.ml.files import load_parts, save_parts
 from csassist.ml.ranking import Ranking, rank
+from csassist.ml.runtime.threads import side_by_side
 from csassist.ml.text.beliefs import Beliefs
 from csassist.ml.text.doubt import Doubt
 from csassist.ml.text.encoder import Encoder
@@ -18,6 +20,8 @@ from csassist.ml.text.texts import batches, clean, wordless
 
 # Enough for the few that are handed on to fill the panel's batches.
 TEXTS_AT_ONCE = 8192
+# One part is cleaned and tokenised while the networks work on others.
+PARTS_AT_ONCE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +54,9 @@ class TextModel:
         return rank(beliefs.probabilities, self.labels, self.doubt.abstains(beliefs))
 
     def predict(self, texts: Sequence[str]) -> list[Ranking]:
-        parts = (self.believe(texts[batch]) for batch in batches(len(texts), TEXTS_AT_ONCE))
-        return [ranking for beliefs in parts for ranking in self.decide(beliefs)]
+        parts = [texts[batch] for batch in batches(len(texts), TEXTS_AT_ONCE)]
+        believed = side_by_side(self.believe, parts, min(PARTS_AT_ONCE, cores()))
+        return [ranking for beliefs in believed for ranking in self.decide(beliefs)]
 
     def with_precision(self, precision: float) -> Self:
         return replace(self, doubt=self.doubt.with_precision(precision))

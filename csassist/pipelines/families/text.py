@@ -12,7 +12,7 @@ from django.conf import settings
 from csassist.connectors.tables import Column, Table
 from csassist.errors import Refused
 from csassist.ml.ranking import Ranking
-from csassist.ml.text import TextExample, TextModel
+from csassist.ml.text import TextExample, TextModel, learn_text, load_text_model
 from csassist.ml.training import Progress
 from csassist.models import Label
 from csassist.pipelines.families.classifier import Classifier
@@ -62,6 +62,11 @@ class Mail(TextClassifier):
 
     def descriptions(self) -> dict[int, str]:
         return texts.label_descriptions()
+
+    def rank(self, model: TextModel, asks: pl.DataFrame) -> list[Ranking]:
+        rankings = super().rank(model, asks)
+        successors = {str(old): str(new) for old, new in Label.successors().items()}
+        return [ranking.merging(successors) for ranking in rankings] if successors else rankings
 
     def asks_in(self, path: Path, table: Table) -> pl.DataFrame:
         if not table.present & {"text", "subject", "body"}:

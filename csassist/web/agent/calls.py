@@ -14,7 +14,7 @@ from csassist.models import Call, Question, User
 from csassist.queries import assist
 from csassist.queries.customers import journey
 from csassist.queries.versions import families_in_service
-from csassist.web.agent.scenarios import chosen_in, search_results
+from csassist.web.agent.scenarios import chosen_in, search_results, tick
 from csassist.web.http import Request, number
 
 MOST_POPS = 4
@@ -63,6 +63,8 @@ def scenarios(request: Request, pk: int) -> HttpResponse:
     call = _visible(request, pk)
     if request.method != "POST":
         return search_results(request, call)
+    if "step" in request.POST:
+        return tick(request, call)
     choose_call_scenario(pk, **chosen_in(request), by=request.user)
     return HttpResponse(status=204, headers={"HX-Trigger": "calls"})
 

@@ -21,6 +21,7 @@ from csassist.actions.writing import reply_as_one_of_many
 from csassist.errors import Refused
 from csassist.models import Case, Label, Queue, Site, User
 from csassist.models.catalogue import Priority
+from csassist.queries.skills import best_at
 from csassist.web.agent import desk
 from csassist.web.forms import lines
 from csassist.web.http import Request, number, toast
@@ -48,10 +49,16 @@ def _one_of(rows: QuerySet[Any]) -> forms.Field:
 
 
 def _assignees(ids: list[int], user: User) -> Fields:
-    people = User.objects.filter(is_active=True)
-    for queue_id in set(Case.objects.filter(pk__in=ids).values_list("queue", flat=True)):
-        people &= access.possible_assignees(queue_id)
-    return {"to": _one_of(people.filter(is_away=False))}
+    people = User.objects.filter(is_active=True, is_away=False)
+    kinds = set(Case.objects.filter(pk__in=ids).values_list("queue", "label", "guarded_as"))
+    for queue_id, label_id, guarded_as_id in kinds:
+        possible = access.possible_assignees(Case(queue_id=queue_id, label_id=label_id, guarded_as_id=guarded_as_id))
+        people = people.filter(pk__in=list(possible.values_list("pk", flat=True)))
+    label_id = next(iter(kinds))[1] if len(kinds) == 1 else None
+    best = next(iter(best_at(label_id, people)), None) if label_id else None
+    field = _one_of(people)
+    field.label_from_instance = lambda person: f"{person} · best at this label" if person == best else str(person)  # type: ignore[attr-defined]
+    return {"to": field}
 
 
 def _snooze_times() -> list[tuple[str, str]]:
@@ -119,6 +126,8 @@ VERBS = {
     "snooze": Verb(
         cases.snooze_case, "Snoozed", "Snooze until", lambda ids, user: {"until": MomentField()}, finishes=True
     ),
+    "angry": Verb(partial(cases.judge_tone, is_angry=True), "Marked as angry:"),
+    "calm": Verb(partial(cases.judge_tone, is_angry=False), "Marked as not angry:"),
     "close": Verb(cases.close_case, "Closed", finishes=True),
     "spam": Verb(partial(cases.close_case, as_spam=True), "Marked as spam:", finishes=True),
     "reopen": Verb(cases.reopen_case, "Reopened"),

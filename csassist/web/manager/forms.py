@@ -33,8 +33,8 @@ class LabelsField(forms.ModelMultipleChoiceField[Label]):
 class LabelForm(forms.ModelForm[Label]):
     class Meta:
         model = Label
-        fields = ["name", "description", "queue", "scenarios"]
-        widgets = {"description": lines(2), "scenarios": Checklist}
+        fields = ["name", "description", "queue", "scenarios", "cleared_teams"]
+        widgets = {"description": lines(2), "scenarios": Checklist, "cleared_teams": Checklist}
         help_texts = {
             "queue": "With no queue, this label's mail goes to triage.",
             "scenarios": "Offered beside every case that has this label.",
@@ -52,7 +52,7 @@ class QueueForm(BothSidesForm):
 
     class Meta:
         model = Queue
-        fields = ["name", "target_hours"]
+        fields = ["name", "target_hours", "offers_cases"]
 
 
 class TeamForm(BothSidesForm):
@@ -113,6 +113,7 @@ class RuleForm(forms.ModelForm[Rule]):
         super().__init__(*args, **kwargs)
         for name in ("label", "queue"):
             self.fields[name].empty_label = "None"  # type: ignore[attr-defined]
+        self.fields["label"].queryset = Label.objects.all()  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         super().clean()

@@ -1,0 +1,3 @@
+from csassist.ml.tone.model import ToneModel
+
+__all__ = ["ToneModel"]
