@@ -69,7 +69,7 @@ def learn_cascade(
     panel = Panel(_only(seated, members), audition.blend(seated), limit)
     blend = Blend.fit({"student": student_scores}, targets, {"student": 1.0}, corpus.unseen)
     own = blend.probabilities({"student": student_scores})
-    gate = Gate.fit(student_scores, own, panel.blend.probabilities(scores), targets)
+    gate = Gate.fit(student_scores, own, panel.weigh(scores), targets)
     return TextLesson.of(corpus, panel, Student(network, blend, gate), {**scores, "student": student_scores}, precision)
 
 

@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from csassist.ml.text.texts import clean
 from csassist.ml.training import Fold, make_folds
 
-# Customers state their problem early, and later turns are mostly account details and thanks.
-TURNS_LEARNT = (1, 2, 3, 4, 6)
+# The first turn is often only a greeting. The problem comes next, and later turns are mostly details and thanks.
+TURNS_LEARNT = (2, 3, 6)
 TURNS_VALIDATED = 3
 
 

@@ -62,10 +62,12 @@ class TextCnn(nn.Module):
         self.labels = nn.Parameter(torch.randn(label_count, 2 * WIDTH) / WIDTH)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return SHARPNESS * linear(normalize(self.read(ids, mask)), normalize(self.labels))
+
+    def read(self, ids: Tensor, mask: Tensor) -> Tensor:
         words = (self.words(ids) * mask[..., None]).transpose(1, 2)
         found = torch.cat([each(words) for each in self.filters], dim=1).relu().transpose(1, 2)
-        vector = self.narrow(self.dropout(_pool(found, mask)))
-        return SHARPNESS * linear(normalize(vector), normalize(self.labels))
+        return self.narrow(self.dropout(_pool(found, mask)))
 
 
 def _mean(states: Tensor, mask: Tensor) -> Tensor:

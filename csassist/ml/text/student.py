@@ -8,6 +8,7 @@ import numpy as np
 
 from csassist.ml.files import load_parts, save_parts
 from csassist.ml.runtime import FastNetwork
+from csassist.ml.text.beliefs import Beliefs
 from csassist.ml.text.blend import Blend
 from csassist.ml.text.encoder import Encoder
 
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
 
 # The accuracy that the cascade may lose against the panel.
 TOLERATED_LOSS = 0.002
-# Only the panel can tell that a text is unfamiliar, so it sees this share of the least usual ones, however clear.
-UNUSUAL_SHARE = 0.06
+# Only the panel can tell that a text is unfamiliar, so it sees the least usual ones, however clear they are:
+# at least this share, and this many for each that it finds unfamiliar.
+UNUSUAL_SHARE = 0.05
+UNUSUAL_PER_UNFAMILIAR = 4
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,10 @@ class Gate:
     score: float
 
     @classmethod
-    def fit(cls, scores: np.ndarray, student: np.ndarray, panel: np.ndarray, targets: np.ndarray) -> Self:
-        """From held-back rows: the student's scores, and the probabilities of both."""
-        score = float(np.quantile(scores.max(axis=1), UNUSUAL_SHARE))
+    def fit(cls, scores: np.ndarray, student: np.ndarray, beliefs: Beliefs, targets: np.ndarray) -> Self:
+        """From held-back rows: the student's scores and probabilities, and the panel's beliefs."""
+        panel, unusual = beliefs.probabilities, UNUSUAL_PER_UNFAMILIAR * beliefs.unfamiliar.mean()
+        score = float(np.quantile(scores.max(axis=1), np.clip(unusual, UNUSUAL_SHARE, 1)))
         usual = np.flatnonzero(scores.max(axis=1) > score)
         rows = usual[np.argsort(-student[usual].max(axis=1))]
         its, panels = student[rows].argmax(axis=1), panel[rows].argmax(axis=1)

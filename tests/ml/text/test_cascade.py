@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from csassist.ml.text import TextExample, distilling, learn_text, load_text_model, seating
+from csassist.ml.text import Beliefs, TextExample, distilling, learn_text, load_text_model, seating
 from csassist.ml.text.corpus import Corpus
 from csassist.ml.text.learning import FEWEST_ROWS_FOR_CASCADE
 from csassist.ml.text.members import MEMBERS
@@ -120,12 +120,15 @@ def test_only_a_member_that_adds_something_earns_a_seat(encoder):
     assert seating.Audition(corpus, quick | slower, quick).earned() == {"tuned"}
 
 
-@pytest.mark.parametrize(("wrong_below", "handed_on"), [(0.5, UNUSUAL_SHARE), (0.7, 0.43)])
-def test_the_gate_hands_on_little_more_than_it_must(wrong_below, handed_on):
+@pytest.mark.parametrize(
+    ("wrong_below", "unfamiliar", "handed_on"), [(0.5, 0, UNUSUAL_SHARE), (0.7, 0, 0.43), (0.5, 0.05, 0.2)]
+)
+def test_the_gate_hands_on_little_more_than_it_must(wrong_below, unfamiliar, handed_on):
     confidences = np.linspace(0.501, 1, 5000)
     right = confidences > wrong_below
     first = np.where(right, confidences, 1 - confidences)
-    student, panel = np.column_stack([first, 1 - first]), np.tile([1.0, 0.0], (5000, 1))
+    student = np.column_stack([first, 1 - first])
+    panel = Beliefs(np.tile([1.0, 0.0], (5000, 1)), np.arange(5000) < unfamiliar * 5000)
     scores = np.random.default_rng(0).random((5000, 2))
 
     passed = Gate.fit(scores, student, panel, np.zeros(5000, dtype=int)).hands_on(scores, student)

@@ -8,9 +8,9 @@ def chat(*said):
 
 
 def test_a_conversation_gives_what_the_customer_had_said_so_far():
-    examples = conversation_examples(chat("Hi", " ", "My parcel is late"), "late", "chat-1", 5.0)
+    examples = conversation_examples(chat("Hi", " ", "It is late", "Order 12"), "late", "chat-1", 5.0)
 
-    assert [example.text for example in examples] == ["Hi", "Hi\nMy parcel is late"]
+    assert [example.text for example in examples] == ["Hi\nIt is late", "Hi\nIt is late\nOrder 12"]
     assert {(example.label, example.group, example.time) for example in examples} == {("late", "chat-1", 5.0)}
 
 
