@@ -123,14 +123,26 @@ def _syllabus(
     from csassist.ml.text.pupils import reduced_embeddings
 
     encoder, texts = stage.retrieval.encoder, [clean(example.text) for example in examples]
-    panel = stage.retrieval.shortlists(texts, replace(stage.text.model, student=None).believe(texts))
-    # On the texts that it learnt from, the panel is too sure to show which scenarios are alike.
-    panel.keys[stage.held], panel.probabilities[stage.held] = stage.shortlists.keys, stage.shortlists.probabilities
     described = dict(zip(keys, encoder.tokenise([clean(descriptions[key]) for key in keys]), strict=True))
     contacts = np.array([example.group or f"#{row}" for row, example in enumerate(examples)])
-    practice = Practice.of(examples, panel, keys)
+    practice = Practice.of(examples, _ask_panel(stage, examples, contacts), keys)
     tokens = encoder.tokenise(texts)
     return Syllabus(keys, described, reduced_embeddings(encoder, tokens), tokens, facts, contacts, practice)
+
+
+def _ask_panel(stage: _Stage, examples: Sequence[ScenarioExample], contacts: np.ndarray) -> Shortlists:
+    """A row an example. The panel is slow, so it is asked once for a conversation, and not about held-back ones."""
+    asked = np.setdiff1d(np.flatnonzero([example.validated for example in examples]), stage.held)
+    texts = [examples[row].text for row in asked.tolist()]
+    answers = [
+        stage.shortlists,
+        stage.retrieval.shortlists(texts, replace(stage.text.model, student=None).believe(texts)),
+    ]
+    place = {contacts[row]: place for place, row in enumerate([*stage.held, *asked])}
+    places = [place[contact] for contact in contacts]
+    return Shortlists(
+        **{name: np.concatenate([vars(some)[name] for some in answers])[places] for name in vars(answers[0])}
+    )
 
 
 def _with_ranker(

@@ -14,6 +14,7 @@ from csassist.ml.text.fitting import WARM_UP, Report, has_bfloat16
 from csassist.ml.text.networks import WIDTH, TextCnn
 from csassist.ml.text.texts import Tokens
 
+TEXT_WIDTH = 2 * WIDTH
 MATCH_WIDTH = 64
 FACT_WIDTH = 32
 DROPOUT = 0.2
@@ -40,11 +41,14 @@ class PairNetwork(nn.Module):
 
     def __init__(self, embeddings: Tensor) -> None:
         super().__init__()
-        # The student's own network, whose scores here stand for no labels: they are the text's vector.
-        self.reader = TextCnn(len(embeddings), WIDTH)
+        self.reader = TextCnn(len(embeddings), label_count=0)
         self.reader.words.requires_grad_(False).weight.copy_(embeddings)
         self.matcher = nn.Sequential(
-            nn.Linear(4 * WIDTH, WIDTH), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, MATCH_WIDTH - 1), nn.ReLU()
+            nn.Linear(4 * TEXT_WIDTH, WIDTH),
+            nn.ReLU(),
+            nn.Dropout(DROPOUT),
+            nn.Linear(WIDTH, MATCH_WIDTH - 1),
+            nn.ReLU(),
         )
         self.output = nn.Linear(MATCH_WIDTH, 1)
         # The last feature is the cosine. Without that start, it takes far more pairs to find that like matches like.
@@ -55,7 +59,7 @@ class PairNetwork(nn.Module):
         return self.output.weight.device
 
     def read(self, tokens: Tokens) -> Tensor:
-        return layer_norm(self.reader(*pad(tokens, self.device)).float(), [WIDTH])
+        return layer_norm(self.reader.read(*pad(tokens, self.device)).float(), [TEXT_WIDTH])
 
     def match(self, texts: Tensor, others: Tensor) -> Tensor:
         """The matching features of [text, width] with [text, pair, width]."""

@@ -14,10 +14,9 @@ from torch import Tensor, nn
 from csassist.ml.device import best_device
 from csassist.ml.files import load_parts, save_parts
 from csassist.ml.scenarios.facts import Facts
-from csassist.ml.scenarios.network import HybridNetwork, PairNetwork, Pairs, descend, distilled, pair_loss
+from csassist.ml.scenarios.network import TEXT_WIDTH, HybridNetwork, PairNetwork, Pairs, descend, distilled, pair_loss
 from csassist.ml.scenarios.sampling import Practice
 from csassist.ml.text.fitting import Report
-from csassist.ml.text.networks import WIDTH
 from csassist.ml.text.texts import Tokens, batches
 
 BATCH = 32
@@ -41,7 +40,7 @@ class Ranker(nn.Module):
         self.keys, self.facts = keys, facts
         self.pair = PairNetwork(embeddings)
         self.hybrid = HybridNetwork(len(facts), len(keys))
-        self.register_buffer("descriptions", torch.zeros(len(keys), WIDTH))
+        self.register_buffer("descriptions", torch.zeros(len(keys), TEXT_WIDTH))
         self.to(best_device())
 
     def numbers(self, keys: np.ndarray) -> np.ndarray:
