@@ -30,7 +30,7 @@ def suggest_for_call(call_id: int) -> None:
     desk.suggest_for_call(call_id)
 
 
-@shared_task(name="interactive.explain")
+@shared_task(name="scoring.explain")
 def explain() -> None:
     explaining.explain_waiting()
 

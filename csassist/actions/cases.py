@@ -88,7 +88,7 @@ def prioritise_case(case_id: int, *, priority: int, by: User) -> None:
 def judge_tone(case_id: int, *, is_angry: bool, by: User) -> None:
     with changing(case_id, by=by) as case:
         case.is_angry, case.tone_judged_at = is_angry, timezone.now()
-        if not case.priority_is_fixed:
+        if not case.priority_is_fixed and case.priority <= Priority.HIGH:
             case.priority = with_anger(case.rule.priority if case.rule else Priority.NORMAL, case)
         AuditEntry.record("case.angry" if is_angry else "case.calm", case, by=by)
 

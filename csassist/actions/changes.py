@@ -39,7 +39,8 @@ def changing(case_id: int, *, by: User | None) -> Iterator[Case]:
 
 def _require_a_cleared_team(case: Case) -> None:
     """Or nobody could see the case."""
-    sensitive = Label.with_retired.filter(pk__in=[case.label_id, case.guarded_as_id], cleared_teams__isnull=False)
+    label_ids = [pk for pk in (case.label_id, case.guarded_as_id) if pk]
+    sensitive = Label.with_retired.filter(pk__in=label_ids, cleared_teams__isnull=False)
     if case.queue_id and (label := sensitive.exclude(cleared_teams__queues=case.queue_id).first()):
         raise Refused(f"Case {case.pk} is guarded as {label}, and no team of {case.queue} is cleared for that.")
 

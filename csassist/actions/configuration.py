@@ -63,6 +63,8 @@ def _settle(changed: Model, had_admin: bool) -> int:
             raise Refused(
                 f"{label} is sensitive and goes to {queue}, so a team that is cleared for it must serve {queue}."
             )
+    if retired := Label.with_retired.filter(pk__in=[pk for pk, queue_ids in cleared.items() if not queue_ids]).first():
+        raise Refused(f"{retired} is sensitive, so a team that is cleared for it must serve some queue.")
     moved = routing.reroute_waiting_cases() if cleared or isinstance(changed, Label | Queue | Rule) else 0
     if isinstance(changed, Label | Queue | Team | User):
         routing.release_unreachable_cases()

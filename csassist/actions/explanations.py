@@ -12,7 +12,7 @@ def ask_why(case: Case) -> None:
     if prediction is None or not prediction.ranking:
         raise Refused("No model has labelled this case, so there is nothing to explain.")
     Explanation.objects.update_or_create(prediction=prediction, defaults={"words": None, "error": ""})
-    jobs.enqueue("interactive.explain")
+    jobs.enqueue("scoring.explain")
 
 
 def record_explanation(explanation: Explanation, case: Case, words: Sequence[str], *, error: str = "") -> None:
@@ -22,4 +22,4 @@ def record_explanation(explanation: Explanation, case: Case, words: Sequence[str
 
 def ask_for_missing_explanations() -> None:
     if Explanation.objects.filter(words__isnull=True).exists():
-        jobs.enqueue("interactive.explain")
+        jobs.enqueue("scoring.explain")

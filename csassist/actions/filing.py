@@ -145,7 +145,8 @@ class Filer:
             set_status(case, Case.Status.CLOSED, message.at)
         placement = self.router.place(case, message if _needs_a_person(message) else None, None)
         # Where labels are sensitive, even a rule waits for the model to look.
-        if (placement.rule_id and not self.router.cleared_queues) or not (self.has_model and case.scoring_asked_at):
+        is_settled = placement.guarded_as_id or (placement.rule_id and not self.router.cleared_queues)
+        if is_settled or not (self.has_model and case.scoring_asked_at):
             routing.place(case, placement, self.router, self.hours)
         else:  # Triage's target holds until a worker routes it, if one ever does.
             clock.set_deadline(case, self.router.triage, self.hours)
@@ -205,7 +206,8 @@ class Filer:
         """A late mail can be the missing link between two cases. One that nobody has worked on joins the other."""
         with changing(other_id, by=None) as other:
             is_worked_on = other.assignee_id or other.source == Case.Source.PERSON
-            if not (is_worked_on or other.follows_id or case.follows_id or case.status == Case.Status.SPAM):
+            is_apart = other.follows_id or case.follows_id or self.router.guards_differ(other, case)
+            if not (is_worked_on or is_apart or case.status == Case.Status.SPAM):
                 absorb(other, into=case)
 
 

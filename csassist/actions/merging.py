@@ -24,6 +24,8 @@ def merge_cases(case_id: int, *, into_id: int, by: User) -> None:
         take(case, by)
         if into.status == Case.Status.SPAM:
             raise Refused(f"Case {into_id} is marked as spam. Reopen it first.")
+        if Router().guards_differ(case, into):
+            raise Refused(f"Cases {case_id} and {into_id} have different sensitive labels. Give them the same first.")
         if not _is_same_party(case, into):  # Or the next reply would copy one of the two on the other's affairs.
             case.messages.exclude(direction=Message.Direction.NOTE).update(with_third_party=True)
         absorb(case, into=into)

@@ -10,7 +10,7 @@ from csassist.actions import clock
 from csassist.actions.scoring import ask_for_scoring
 from csassist.business_hours import BusinessHours
 from csassist.models import Case, Queue, Site, Team
-from csassist.queries.routing import Placement, Router, cleared_queues
+from csassist.queries.routing import Placement, Router
 
 PLACEMENT_FIELDS = [
     "queue",
@@ -71,12 +71,14 @@ def release_cases(cases: QuerySet[Case]) -> int:
 
 
 def release_unreachable_cases() -> None:
-    """After a change of teams or users, no case may be left with someone who cannot open it."""
+    """After a change of settings, no case may be left with someone who cannot open it, or where nobody can."""
+    router = Router()
+    for label_id, queue_ids in router.cleared_queues.items():
+        guarded = Case.objects.filter(Q(label=label_id) | Q(guarded_as=label_id))
+        guarded.exclude(queue__in=queue_ids).update(queue=router.cleared_queue(label_id), queue_is_fixed=False)
+        release_cases(guarded.exclude(assignee__teams__cleared_labels=label_id))
     serves = Team.objects.filter(members=OuterRef("assignee"), queues=OuterRef("queue"))
     release_cases(Case.objects.filter(Q(assignee__is_active=False) | Q(~Exists(serves), assignee__role="agent")))
-    for label_id in cleared_queues():
-        guarded = Case.objects.filter(Q(label=label_id) | Q(guarded_as=label_id))
-        release_cases(guarded.exclude(assignee__teams__cleared_labels=label_id))
 
 
 def update_deadlines(queues: Iterable[Queue]) -> None:

@@ -15,19 +15,21 @@ from csassist.models import Call, Case, Family, Prediction
 from csassist.pipelines.serving import serve
 from csassist.pipelines.tone import angry_among
 from csassist.queries.datasets import scenarios
-from csassist.queries.datasets.texts import said_in, story
+from csassist.queries.datasets.texts import newest_decisions, said_in, story
+from csassist.queries.routing import cleared_queues
 
 logger = logging.getLogger(__name__)
 
 # New mail waits for at most one batch of a backlog.
 CASES_AT_ONCE = 32
+LATER_MESSAGES_READ = 10
 
 
 def score_waiting_cases() -> int:
     """Answer every case that is owed an answer, and say how many there were."""
     count = 0
     while cases := claim_cases_to_score(CASES_AT_ONCE):
-        record_case_predictions(_score(cases), angry=angry_among(cases))
+        record_case_predictions(_score(cases), angry=angry_among(cases), later=_score_later_mail(cases))
         count += len(cases)
     return count
 
@@ -75,6 +77,21 @@ def _score(cases: list[Case]) -> list[tuple[Case, list[Prediction]]]:
         _predict_cases(Family.SCENARIOS, stories, scenarios.frame(stories.values())),
     ]
     return [(case, [found[case.pk] for found in by_family if case.pk in found]) for case in cases]
+
+
+def _score_later_mail(cases: list[Case]) -> dict[int, list[Prediction]]:
+    """A case can turn sensitive after its first message, and after a person has labelled it."""
+    if not cleared_queues():
+        return {}
+    case_ids = [case.pk for case in cases]
+    decisions = newest_decisions(Family.MAIL, "case").filter(case__in=case_ids)
+    labelled_at = dict(decisions.values_list("case", "created_at"))
+    answers = {}
+    for case_id, (_, *later) in said_in(case_ids).items():
+        since = labelled_at.get(case_id)
+        if texts := [each.text for each in later[-LATER_MESSAGES_READ:] if not since or each.at > since]:
+            answers[case_id] = _predict(Family.MAIL, pl.DataFrame({"text": texts}))
+    return answers
 
 
 def _predict_cases(family: Family, case_ids: Collection[int], asks: pl.DataFrame) -> dict[int, Prediction]:

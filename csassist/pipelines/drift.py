@@ -1,16 +1,16 @@
 """Whether recent cases depart clearly from the rows that the version in service was tested on."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from django.utils import timezone
 
 from csassist.actions.versions import record_drift
 from csassist.ml.insights.shares import Share
-from csassist.models import AuditEntry, Case, Family, ModelVersion, Prediction, Site
+from csassist.models import AuditEntry, Case, Family, Label, ModelVersion, Prediction, Site
 from csassist.queries.datasets.texts import newest_decisions
-from csassist.queries.reports import label_figures
+from csassist.queries.reports import choices_of
 
 RECENT = timedelta(days=7)
 MOST_CASES = 2000
@@ -30,17 +30,20 @@ def _findings(version: ModelVersion, site: Site) -> Iterator[str]:
     now, then = Share(1 - len(sure) / len(recent), len(recent)), Share(1 - held["routed"], held["rows"])
     if now.clearly_above(then):
         yield f"It was unsure of {_compared(now, then)}."
+    successors = Label.successors() if version.family == Family.MAIL else {}
+    guessed = {each.case_id: successors.get(each.ranking[0][0], each.ranking[0][0]) for each in recent}
     if sure and held["routed"]:
-        now = Share(_corrected(version, sure) / len(sure), len(sure))
+        now = Share(_corrected(version, {each.case_id: guessed[each.case_id] for each in sure}) / len(sure), len(sure))
         then = Share(1 - held["routed_accuracy"], round(held["routed"] * held["rows"]))
         if now.clearly_above(then):
             yield f"Where it was sure, agents corrected it in {_compared(now, then)}."
-    guesses = Counter(prediction.ranking[0][0] for prediction in recent)
-    for label in label_figures(version):
-        now = Share(guesses[label.choice.pk] / len(recent), len(recent))
-        then = Share(label.answers / held["rows"], held["rows"])
+    guesses, tested = Counter(guessed.values()), Counter[int]()
+    for key, counts in version.report.get("labels", {}).items():
+        tested[successors.get(int(key), int(key))] += sum(right + wrong for right, wrong, _ in counts["bins"])
+    for pk, choice in choices_of(version.family).in_bulk(tested).items():
+        now, then = Share(guesses[pk] / len(recent), len(recent)), Share(tested[pk] / held["rows"], held["rows"])
         if now.clearly_above(then) or then.clearly_above(now):
-            yield f"“{label.choice}” was its first guess for {_compared(now, then)}."
+            yield f"“{choice}” was its first guess for {_compared(now, then)}."
 
 
 def _recent_predictions(version: ModelVersion) -> list[Prediction]:
@@ -54,8 +57,7 @@ def _recent_predictions(version: ModelVersion) -> list[Prediction]:
     return [prediction for prediction in newest.values() if prediction.ranking]
 
 
-def _corrected(version: ModelVersion, predictions: Sequence[Prediction]) -> int:
-    guessed = {prediction.case_id: prediction.ranking[0][0] for prediction in predictions}
+def _corrected(version: ModelVersion, guessed: Mapping[int | None, int]) -> int:
     decisions = newest_decisions(Family(version.family), "case").filter(case__in=guessed)
     return sum((each.label_id or each.scenario_id) not in (None, guessed[each.case_id]) for each in decisions)
 

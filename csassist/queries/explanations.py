@@ -12,7 +12,7 @@ class Why(NamedTuple):
 
     @property
     def has_worker(self) -> bool:
-        return "interactive" not in silent_worker_queues()
+        return "scoring" not in silent_worker_queues()
 
 
 def why(case: Case) -> Why | None:

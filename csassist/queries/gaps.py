@@ -32,16 +32,19 @@ def recent_cases() -> QuerySet[Case]:
 
 
 def cases_without_a_scenario() -> QuerySet[Case]:
-    """The model abstained, no agent chose one, and no manager has dismissed them."""
+    """The model abstained, no agent chose one, and no manager has dismissed them. None is sensitive."""
     about_it = {"case": OuterRef("pk"), "family": Family.SCENARIOS}
     abstained = Subquery(Prediction.objects.filter(**about_it).order_by("-pk").values("abstained")[:1])
     undecided = recent_cases().filter(~Exists(Decision.objects.filter(**about_it)))
+    undecided = undecided.filter(label__cleared_teams=None, guarded_as__cleared_teams=None)
     return undecided.alias(abstained=abstained).filter(abstained=True).exclude(in_gap__gap__is_dismissed=True)
 
 
 def open_gaps(user: User) -> list[OpenGap]:
     """The largest first, each with its most typical cases first."""
-    members = GapCase.objects.filter(gap__is_dismissed=False, case__in=access.visible_cases(user))
+    # A gap's words come from all its cases, and one may have turned sensitive since they were grouped.
+    hidden = GapCase.objects.exclude(case__in=access.visible_cases(user)).values("gap")
+    members = GapCase.objects.filter(gap__is_dismissed=False).exclude(gap__in=hidden)
     cases: dict[Gap, list[Case]] = {}
     for member in members.select_related("gap", "case"):
         cases.setdefault(member.gap, []).append(member.case)

@@ -51,7 +51,19 @@ class Router:
         return self._queue_of_label.get(label_id) or self.triage.pk
 
     def guard_of(self, case: Case) -> int | None:
-        return next((pk for pk in (case.label_id, case.guarded_as_id) if pk in self.cleared_queues), None)
+        return self._sensitive([case.label_id, case.guarded_as_id])
+
+    def guards_differ(self, *cases: Case) -> bool:
+        return len(set(map(self.guard_of, cases)) - {None}) > 1
+
+    def likely_guard(self, predictions: Iterable[Prediction]) -> int | None:
+        likely = (pk for prediction in predictions for pk, chance in prediction.ranking if chance >= GUARDED_FROM)
+        return self._sensitive(self._successors.get(pk, pk) for pk in likely)
+
+    def cleared_queue(self, label_id: int, wanted: int | None = None) -> int:
+        """A queue in which a team that is cleared for this sensitive label works, if possible the one wanted."""
+        cleared, home = self.cleared_queues[label_id], self.queue_for(label_id)
+        return next((pk for pk in (wanted, home) if pk in cleared), None) or min(cleared, default=home)
 
     def place(self, case: Case, first: Message | None, prediction: Prediction | None) -> Placement:
         if case.source == Case.Source.PERSON:
@@ -64,20 +76,18 @@ class Router:
 
     def _guard(self, placement: Placement, case: Case, prediction: Prediction | None) -> Placement:
         """A case that may be sensitive goes where a cleared team sees it, whatever a rule says."""
-        ranking = prediction.ranking if prediction else []
-        likely = [self._successors.get(label_id, label_id) for label_id, chance in ranking if chance >= GUARDED_FROM]
-        label_id = next(
-            (pk for pk in [placement.label_id, case.guarded_as_id, *likely] if pk in self.cleared_queues), None
-        )
+        likely = self.likely_guard([prediction] if prediction else [])
+        label_id = self._sensitive([case.guarded_as_id, placement.label_id, likely])
         if label_id is None:
             return placement
-        if placement.queue_id not in self.cleared_queues[label_id]:
-            home = self.queue_for(label_id)
-            queue_id = (
-                home if home in self.cleared_queues[label_id] else min(self.cleared_queues[label_id], default=home)
-            )
+        if self._sensitive([placement.label_id]) not in (None, label_id):  # Nobody may be cleared for both.
+            placement = replace(placement, source=Case.Source.UNSURE, label_id=None, rule_id=None)
+        if (queue_id := self.cleared_queue(label_id, placement.queue_id)) != placement.queue_id:
             placement = replace(placement, queue_id=queue_id, queue_is_fixed=False)
         return replace(placement, guarded_as_id=label_id)
+
+    def _sensitive(self, label_ids: Iterable[int | None]) -> int | None:
+        return next((pk for pk in label_ids if pk in self.cleared_queues), None)
 
     def _by_rule(self, first: Message | None) -> Placement | None:
         if rule := next((rule for rule in self.rules if first and matches(rule, first)), None):
@@ -108,9 +118,9 @@ def with_anger(priority: int, case: Case) -> int:
     return max(priority, Priority.HIGH) if case.is_angry else priority
 
 
-def cleared_queues() -> dict[int | None, set[int]]:
+def cleared_queues() -> dict[int, set[int]]:
     """For each sensitive label, the queues that a cleared team serves."""
-    found: dict[int | None, set[int]] = {}
+    found: dict[int, set[int]] = {}
     for label_id, queue_id in Label.cleared_teams.through.objects.values_list("label", "team__queues"):
         found.setdefault(label_id, set()).update(filter(None, [queue_id]))
     return found

@@ -3,14 +3,25 @@ from django.urls import reverse
 from django.utils import timezone
 
 from csassist import access
-from csassist.actions.cases import assign_case, claim_case, claim_next_case, close_case, move_case, relabel_case
+from csassist.actions.cases import (
+    assign_case,
+    claim_case,
+    claim_next_case,
+    close_case,
+    judge_tone,
+    move_case,
+    relabel_case,
+)
 from csassist.actions.configuration import delete_setting, save_setting
+from csassist.actions.gaps import replace_gaps
 from csassist.actions.labels import merge_label
 from csassist.actions.merging import merge_cases, split_case
 from csassist.actions.predictions import record_case_predictions
 from csassist.errors import Refused
 from csassist.models import Case, Family, Label, Prediction, Queue, Rule, Team
+from csassist.models.catalogue import Priority
 from csassist.queries.cases import case_list, counts
+from csassist.queries.gaps import cases_without_a_scenario, open_gaps
 from tests.desk import arrive, fresh, predict, put_model_in_service
 from tests.factories import make_queue, make_user
 
@@ -125,3 +136,64 @@ def test_deleting_or_merging_cannot_lift_the_guard(health, manager):
     ):
         with pytest.raises(Refused):
             deed()
+
+
+@pytest.fixture
+def legal(health):
+    make_queue("Law", labels=["Legal"], teams=["Lawyers"])
+    label = Label.objects.get(name="Legal")
+    label.cleared_teams.set(Team.objects.filter(name="Lawyers"))
+    return label
+
+
+@pytest.mark.parametrize("deed", [claim_case, close_case, lambda pk, by: move_case(pk, queue=Queue.triage(), by=by)])
+def test_a_case_that_was_handled_before_the_model_looked_is_guarded_too(nurse, agent, deed):
+    case = arrive("a@x")
+    Case.objects.update(queue=Queue.triage())
+    deed(case.pk, by=agent)
+
+    predict(case, "Health")
+
+    assert (sees(nurse, case), sees(agent, case), fresh(case).assignee) == (True, False, None)
+
+
+def test_one_guard_never_gives_way_to_another(legal, nurse):
+    lawyer, both = make_user("lawyer", teams=["Lawyers"]), make_user("both", teams=["Lawyers", "Nurses"])
+    case, other = predict(predict(arrive("a@x"), "Health"), "Legal"), predict(arrive("b@x", "A writ"), "Legal")
+
+    assert (sees(nurse, case), sees(lawyer, case)) == (True, False)
+    with pytest.raises(Refused, match="different sensitive labels"):
+        merge_cases(case.pk, into_id=other.pk, by=both)
+
+
+def test_closed_cases_move_to_where_a_cleared_team_sees_them(legal, agent, manager):
+    case = predict(arrive("a@x"), "Address")
+    close_case(case.pk, by=agent)
+
+    merge_label(case.label, into=legal, by=manager)
+
+    assert sees(make_user("lawyer", teams=["Lawyers"]), case)
+
+
+def test_gaps_hold_no_words_of_sensitive_cases(health, manager):
+    secret, plain = arrive("a@x"), arrive("b@x", "Other")
+    Case.objects.update(updated_at=timezone.now())
+    Prediction.objects.bulk_create(
+        Prediction(family=Family.SCENARIOS, case=case, ranking=[], abstained=True) for case in (secret, plain)
+    )
+    replace_gaps([(["diagnosis"], [secret.pk, plain.pk])])
+    assert open_gaps(manager)
+
+    predict(secret, "Health")
+
+    assert (open_gaps(manager), list(cases_without_a_scenario())) == ([], [plain])
+
+
+@pytest.mark.parametrize("is_angry", [True, False])
+def test_judging_the_tone_keeps_an_urgency_that_anger_did_not_give(agent, is_angry):
+    case = arrive("a@x")
+    Case.objects.update(queue=Queue.triage(), priority=Priority.URGENT)
+
+    judge_tone(case.pk, is_angry=is_angry, by=agent)
+
+    assert fresh(case).priority == Priority.URGENT

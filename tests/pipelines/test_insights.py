@@ -4,8 +4,11 @@ import polars as pl
 import pytest
 from django.utils import timezone
 
+from csassist.actions.cases import relabel_case
+from csassist.actions.labels import merge_label
+from csassist.actions.routing import rescore_waiting_cases
 from csassist.actions.upkeep import note_heartbeat
-from csassist.models import Conversation, Decision, Example, Family, Label, Prediction, Scenario, Team
+from csassist.models import Conversation, Decision, Drift, Example, Family, Label, Prediction, Scenario, Team
 from csassist.pipelines.desk import score_waiting_cases
 from csassist.pipelines.drift import watch_for_drift
 from csassist.pipelines.explaining import explain_waiting
@@ -14,7 +17,8 @@ from csassist.pipelines.surveys import run_due_surveys
 from csassist.pipelines.training import train_here
 from csassist.queries.datasets.texts import labelled_mail
 from tests.desk import HTMX, fresh
-from tests.learning import add_examples, teach_mail, teach_scenarios, waiting_case
+from tests.factories import make_queue, make_user
+from tests.learning import add_examples, add_message, teach_mail, teach_scenarios, waiting_case
 
 
 @pytest.fixture(autouse=True)
@@ -115,7 +119,7 @@ def test_why_shows_the_words_once_a_worker_has_found_them(client, labels):
     score_waiting_cases()
 
     assert "No worker is running to find" in client.post(f"/cases/{case.pk}/why/", headers=HTMX).text
-    note_heartbeat("interactive")
+    note_heartbeat("scoring")
     assert "Looking for the words" in client.get(f"/cases/{case.pk}/news/").text
     explain_waiting()
 
@@ -151,6 +155,37 @@ def test_drift_is_told_in_plain_words_until_a_new_version_serves(client, labels)
     assert "Recent cases differ" in client.get("/me/notices/").text
     train()
     assert "Recent cases differ" not in client.get("/me/notices/").text
+
+
+def test_a_later_sensitive_message_guards_the_case_until_a_person_lifts_it(labels):
+    make_queue("Law", teams=["Lawyers"])
+    labels["Billing"].cleared_teams.set(Team.objects.filter(name="Lawyers"))
+    train()
+    case = waiting_case("hello parcel")
+
+    def guard():
+        rescore_waiting_cases()
+        score_waiting_cases()
+        return fresh(case).guarded_as
+
+    assert guard() is None
+    add_message(case, "about my invoice", at=timezone.now())
+    assert guard() == labels["Billing"]
+    relabel_case(case.pk, label=labels["Roaming"], by=make_user("lawyer", teams=["Lawyers"]))
+    assert guard() is None
+
+
+def test_merging_labels_is_not_drift(labels, manager):
+    version = train()
+    for label in [*labels.values()] * 40:
+        case = waiting_case("hello", at=timezone.now())
+        version.predictions.create(family=Family.MAIL, case=case, ranking=[[label.pk, 0.9]], abstained=False)
+        Decision.objects.create(family=Family.MAIL, case=case, label=label)
+
+    merge_label(labels["Roaming"], into=labels["Billing"], by=manager)
+    watch_for_drift()
+
+    assert not Drift.objects.exists()
 
 
 def test_cases_without_a_scenario_become_a_gap_to_write_or_dismiss(client):

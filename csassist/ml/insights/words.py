@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
-# Each word costs one more prediction, on a worker that calls are waiting for.
+# Each word costs one more prediction, on a worker that new mail is waiting for.
 WORDS_TRIED = 60
 CHARACTERS_READ = 2000
 SHOWN = 6

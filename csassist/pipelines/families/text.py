@@ -1,10 +1,8 @@
 """The `mail` family. It is asked with `text`."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar
 
 import polars as pl
 from django.conf import settings
@@ -14,32 +12,28 @@ from csassist.errors import Refused
 from csassist.ml.ranking import Ranking
 from csassist.ml.text import TextExample, TextModel, learn_text, load_text_model
 from csassist.ml.training import Progress
-from csassist.models import Label
+from csassist.models import Label, Site
 from csassist.pipelines.families.classifier import Classifier
 from csassist.pipelines.families.recipe import TRUTH, Lesson
 from csassist.queries.datasets import texts
 
 
-class TextClassifier(Classifier[TextModel]):
-    precision: ClassVar[float]
-
-    @abstractmethod
-    def examples(self) -> Iterator[TextExample]: ...
-
-    @abstractmethod
-    def descriptions(self) -> dict[int, str]: ...
+class Mail(Classifier[TextModel]):
+    choices = Label
+    columns = [Column(name, required=False) for name in ("text", "subject", "body")]
+    answer_column = "label"
 
     def learn(self, progress: Progress) -> Iterator[Lesson[TextModel, Ranking]]:
-        examples = list(self.examples())
+        examples = list(map(_example, texts.labelled_mail()))
         rows = pl.DataFrame(
             {"text": [example.text for example in examples], TRUTH: [example.label for example in examples]},
             {"text": pl.String, TRUTH: pl.String},
         )
         lessons = learn_text(
             examples,
-            descriptions={str(pk): text for pk, text in self.descriptions().items()},
+            descriptions={str(pk): text for pk, text in texts.label_descriptions().items()},
             encoder=settings.ENCODER,
-            precision=self.precision,
+            precision=Site.get().mail_precision / 100,
             progress=progress,
         )
         return (Lesson(rows, trained) for trained in lessons)
@@ -48,23 +42,7 @@ class TextClassifier(Classifier[TextModel]):
         return load_text_model(folder, encoder=settings.ENCODER)
 
     def rank(self, model: TextModel, asks: pl.DataFrame) -> list[Ranking]:
-        return model.predict(asks["text"].to_list())
-
-
-class Mail(TextClassifier):
-    choices = Label
-    columns = [Column(name, required=False) for name in ("text", "subject", "body")]
-    answer_column = "label"
-    precision = 0.95
-
-    def examples(self) -> Iterator[TextExample]:
-        return map(_example, texts.labelled_mail())
-
-    def descriptions(self) -> dict[int, str]:
-        return texts.label_descriptions()
-
-    def rank(self, model: TextModel, asks: pl.DataFrame) -> list[Ranking]:
-        rankings = super().rank(model, asks)
+        rankings = model.predict(asks["text"].to_list())
         successors = {str(old): str(new) for old, new in Label.successors().items()}
         return [ranking.merging(successors) for ranking in rankings] if successors else rankings
 

@@ -54,8 +54,8 @@ def _assignees(ids: list[int], user: User) -> Fields:
     for queue_id, label_id, guarded_as_id in kinds:
         possible = access.possible_assignees(Case(queue_id=queue_id, label_id=label_id, guarded_as_id=guarded_as_id))
         people = people.filter(pk__in=list(possible.values_list("pk", flat=True)))
-    label_id = next(iter(kinds))[1] if len(kinds) == 1 else None
-    best = next(iter(best_at(label_id, people)), None) if label_id else None
+    shared_label_id = next(iter(kinds))[1] if len(kinds) == 1 else None
+    best = next(iter(best_at(shared_label_id, people)), None) if shared_label_id else None
     field = _one_of(people)
     field.label_from_instance = lambda person: f"{person} · best at this label" if person == best else str(person)  # type: ignore[attr-defined]
     return {"to": field}
