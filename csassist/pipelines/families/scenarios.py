@@ -14,7 +14,7 @@ from csassist.ml.ranking import Ranking
 from csassist.ml.scenarios import Facts, PastEvent, ScenarioExample, ScenarioModel, facts_about, learn_scenarios
 from csassist.ml.text import conversation_examples
 from csassist.ml.training import Progress
-from csassist.models import Scenario
+from csassist.models import Scenario, Site
 from csassist.pipelines.families.classifier import Classifier
 from csassist.pipelines.families.recipe import TRUTH, Lesson
 from csassist.queries.datasets import journeys, scenarios
@@ -31,8 +31,6 @@ class Scenarios(Classifier[ScenarioModel]):
         Column("started_at", kind="time", required=False),
     ]
     answer_column = "scenario"
-    # An agent picks from three suggestions, so a wrong first one costs less than a misrouted mail.
-    precision = 0.85
 
     def learn(self, progress: Progress) -> Iterator[Lesson[ScenarioModel, Ranking]]:
         found, descriptions = list(_examples()), scenarios.descriptions()
@@ -45,7 +43,7 @@ class Scenarios(Classifier[ScenarioModel]):
             descriptions=descriptions,
             facts=lambda: _facts(asks),
             encoder=settings.ENCODER,
-            precision=self.precision,
+            precision=Site.get().scenario_precision / 100,
             progress=progress,
         )
         return (Lesson(rows, trained) for trained in lessons)
