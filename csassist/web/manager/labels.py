@@ -17,8 +17,8 @@ def merge(request: Request, pk: int) -> HttpResponse:
     if request.method != "POST":
         form = forms.Form()
         form.fields["into"] = forms.ModelChoiceField(Label.objects.exclude(pk=pk), empty_label=None)
-        title = f"Merge {label}, with its cases and examples, for good into"
-        return render(request, "parts/ask.html", {"title": title, "form": form})
+        confirm = f"Merge {label}, with its cases and examples? This cannot be undone."
+        return render(request, "parts/ask.html", {"title": f"Merge {label} into", "confirm": confirm, "form": form})
     into = get_object_or_404(Label.objects, pk=number(request.POST.get("into")))
     merge_label(label, into=into, by=request.user)
     messages.success(request, f"Merged {label} into {into}.")
