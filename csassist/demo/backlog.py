@@ -14,7 +14,7 @@ from csassist.actions.offers import offer_cases
 from csassist.demo import colleagues, mail
 from csassist.demo.letters import letter_about, stray_letter
 from csassist.demo.script import DESK, SCENARIOS, WORDING
-from csassist.models import Case, Message, Role, User
+from csassist.models import Case, Role, User
 from csassist.pipelines.desk import score_waiting_cases
 from csassist.queries.skills import LEAST_CASES
 
@@ -69,7 +69,6 @@ def _work(random: Random, case: Case, first: EmailMessage, agent: User, *, close
     text = placeholders.fill(text, agent=agent, customer=case.customer, case=case)
     reply = mail.desk_reply(first, agent.name, text, _sent_at(first) + timedelta(minutes=random.uniform(10, 110)))
     _file(reply)
-    case.messages.filter(direction=Message.Direction.OUT).update(delivery=Message.Delivery.SENT)
     if may_come_back and (answer := mail.customer_answer(random, reply, _sent_at(reply) + timedelta(hours=2))):
         _file(answer)
     elif close:

@@ -46,7 +46,7 @@ def chosen_scenario(about: Case | Call) -> Scenario | None:
 
 
 def best_scenarios(about: Case | Call, chosen: Scenario | None) -> list[Guess[Scenario]]:
-    """The model's best, then those that a manager mapped to the case's label, then the model's others.
+    """The model's best and those that a manager mapped to the case's label, filled up with the model's others.
 
     The agent's own choice is always among them, and does not change places under their hand.
     """
@@ -55,8 +55,13 @@ def best_scenarios(about: Case | Call, chosen: Scenario | None) -> list[Guess[Sc
     label_id = about.label_id if isinstance(about, Case) else None
     mapped = list(Scenario.objects.filter(labels=label_id)) if label_id else []
     confidence = {guess.answer: guess.confidence for guess in guessed}
-    mapped.sort(key=lambda scenario: -(confidence.get(scenario) or 0))
+
+    def doubt(scenario: Scenario) -> float:
+        return -(confidence.get(scenario) or 0)
+
+    mapped.sort(key=doubt)
     best = list(dict.fromkeys([*list(confidence)[:1], *mapped, *confidence]))[:SHOWN]
+    best.sort(key=doubt)
     if chosen and chosen not in best:
         best = [chosen, *best[: SHOWN - 1]]
     return [Guess(scenario, confidence.get(scenario)) for scenario in best]

@@ -18,7 +18,8 @@ def best_at(label_id: int, people: QuerySet[User]) -> list[User]:
     candidates = people.in_bulk()
     closed = Case.objects.filter(label=label_id, status=Case.Status.CLOSED, closed_at__gt=timezone.now() - LOOKS_BACK)
     recent = closed.filter(assignee__in=candidates, merged_into=None).order_by("-closed_at").values("pk")[:MOST_CASES]
-    is_reply = Q(messages__delivery=Message.Delivery.SENT, messages__with_third_party=False, messages__is_bulk=False)
+    has_left = Q(messages__direction=Message.Direction.OUT, messages__delivery__in=["", Message.Delivery.SENT])
+    is_reply = has_left & Q(messages__with_third_party=False, messages__is_bulk=False)
     answered = (
         Case.objects.filter(pk__in=recent).annotate(replies=Count("messages", filter=is_reply)).exclude(replies=0)
     )

@@ -29,6 +29,8 @@ CROWDING = 0.05
 USUAL_SHARPNESS, SHARPNESS_PER_SPREAD = 30.0, 4.0
 # A description with a lower cosine is about something else.
 RELATED = 0.3
+# No held-back row can calibrate a newcomer, so it never claims certainty.
+MOST_CONFIDENCE = 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +116,7 @@ class Retrieval:
             rival = np.maximum((vectors @ self.centres.T).max(axis=1) + self.bar, cosines[:, ~new].max(1, initial=-1))
             best = cosines[:, new].max(axis=1)
             unfamiliar = np.where(best > rival, wordless(texts) | (best < RELATED), unfamiliar)
-            share = expit(self.sharpness * (best - rival))[:, None]
+            share = expit(self.sharpness * (best - rival)).clip(max=MOST_CONFIDENCE)[:, None]
             probabilities *= 1 - share
             probabilities[:, new] += share * softmax(self.sharpness * cosines[:, new], axis=1)
         top = np.argpartition(-probabilities, min(TOP_K, len(new)) - 1, axis=1)[:, :TOP_K]

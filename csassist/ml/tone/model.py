@@ -15,7 +15,7 @@ RIDGE = 0.5
 # A mail has many sentences, and any one can mark it, so a calm sentence must very rarely pass.
 CALM_QUANTILE = 0.98
 # Halfway between the two kinds is 0. Real mail is more varied than the examples, so the bar stays above that.
-LEAST_THRESHOLD = 0.25
+LEAST_THRESHOLD = 0.45
 
 _BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n\s*\n|(?<=,)\n")
 

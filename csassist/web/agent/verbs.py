@@ -44,7 +44,7 @@ class Verb:
     """The agent is done with the case afterwards."""
 
 
-def _one_of(rows: QuerySet[Any]) -> forms.Field:
+def _one_of(rows: QuerySet[Any]) -> forms.ModelChoiceField[Any]:
     return forms.ModelChoiceField(rows, empty_label=None)
 
 
@@ -57,7 +57,8 @@ def _assignees(ids: list[int], user: User) -> Fields:
     shared_label_id = next(iter(kinds))[1] if len(kinds) == 1 else None
     best = next(iter(best_at(shared_label_id, people)), None) if shared_label_id else None
     field = _one_of(people)
-    field.label_from_instance = lambda person: f"{person} · best at this label" if person == best else str(person)  # type: ignore[attr-defined]
+    others = [(person.pk, str(person)) for person in people if person != best]
+    field.choices = [(best.pk, f"{best} · best at this label"), *others] if best else others
     return {"to": field}
 
 
