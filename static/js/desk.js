@@ -48,6 +48,10 @@
     for (const row of document.querySelectorAll("#rows > li > a")) {
       row.ariaCurrent = row.parentElement.id === `row-${open?.dataset.case}` ? "true" : null;
     }
+    for (const chosen of document.querySelectorAll(".scenario.chosen[id]")) {
+      if (chosen.unfoldedAs !== chosen.id) chosen.firstElementChild.open = true; // Once, so that it can be folded again.
+      chosen.unfoldedAs = chosen.id;
+    }
     const pops = [...document.querySelectorAll(".pop")];
     if (pops.length && !pops.some((pop) => pop.open || pop.wasOpened)) pops[0].open = true;
     for (const pop of pops) pop.wasOpened ||= pop.open;
